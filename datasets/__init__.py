@@ -1,0 +1,1 @@
+"""Synthetic data: fonts, and seeded renderers of crops, balls and Sudoku pages."""

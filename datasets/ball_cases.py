@@ -1,0 +1,81 @@
+"""Seeded, labelled pictures of balls."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from numbra.datasets.ball import Ball
+from numbra.datasets.ball_camera import Shot, photograph, random_pose
+from numbra.datasets.crops import pick
+from numbra.datasets.fonts import Fonts
+from numbra.datasets.make import Make
+from numbra.frontend.arrays import Picture
+from numbra.frontend.ball.numbers import parse_numbers
+
+MANY_PRINTS = 6  # with fewer, a random pose seldom shows one
+PRESENTED_DEG = 45
+
+
+@dataclass(frozen=True)
+class BallCase:
+    ball: Ball
+    exposures: tuple[Picture, ...]
+
+
+def random_ball(make: Make, fonts: Fonts, wear: float, rng: np.random.Generator, number: int | None = None) -> Ball:
+    number = pick(tuple(sorted(parse_numbers(make.numbers))), rng) if number is None else number
+    return Ball(number, make, pick(fonts.printed, rng), int(rng.integers(2**31)), wear)
+
+
+def rig_shot(rng: np.random.Generator, colour: bool = False) -> Shot:
+    """Return a shot in a dark rig, with the spread that separate rigs have."""
+    radius = rng.uniform(0.36, 0.46)
+    x, y = rng.uniform(-1, 1, 2) * (0.49 - radius)
+    return Shot(
+        colour=colour,
+        radius=radius,
+        offset=(x, y),
+        distance=rng.uniform(6, 14),
+        gain=rng.uniform(0.55, 1),
+        backdrop=rng.uniform(0.06, 0.18),
+        blur=rng.uniform(0.002, 0.005),
+        noise=rng.uniform(0.003, 0.015),
+    )
+
+
+def look_at(ball: Ball, shot: Shot, rng: np.random.Generator) -> tuple[Picture, Picture]:
+    """Photograph the ball at a random pose. A ball with few prints is held so that one shows."""
+    tilt = None if ball.make.prints >= MANY_PRINTS else PRESENTED_DEG * np.sqrt(rng.random())
+    return photograph(ball, random_pose(ball, rng, tilt), shot, rng)
+
+
+def plain_case(make: Make, fonts: Fonts, wear: float, rng: np.random.Generator, number: int | None = None) -> BallCase:
+    """Return a ball in a rig."""
+    ball = random_ball(make, fonts, wear, rng, number)
+    return BallCase(ball, look_at(ball, rig_shot(rng, colour=len(make.ball_colours) > 1), rng))
+
+
+def harsh_case(make: Make, fonts: Fonts, rng: np.random.Generator) -> BallCase:
+    """Return a ball with any mix of wear, misprints, bad light and bad framing: the cases where errors hide."""
+    ball = random_ball(make, fonts, rng.random() * (rng.random() < 0.7), rng)
+    shot = rig_shot(rng, colour=len(make.ball_colours) > 1 and rng.random() < 0.8)
+    if rng.random() < 0.3:
+        shot = replace(shot, size_px=int(rng.integers(80, 200)))
+    if rng.random() < 0.25:
+        shot = replace(shot, gain=pick((0.3, 1.4), rng), backdrop=0.06)
+    if rng.random() < 0.3:
+        shot = replace(shot, backdrop=rng.uniform(0.2, 0.95), clutter=rng.random() < 0.6)
+    if rng.random() < 0.15:
+        shot = replace(shot, hidden=rng.uniform(0.1, 0.4))
+    elif rng.random() < 0.15:
+        shot = replace(shot, offset=(rng.uniform(-0.25, 0.25), rng.uniform(-0.15, 0.15)))
+    if rng.random() < 0.15:
+        shot = replace(shot, blur=rng.uniform(0.005, 0.01))
+    damage = rng.random()
+    if damage < 0.2 and ball.number > 9:
+        ball = replace(ball, lost=int(rng.integers(2)))
+    elif damage > 0.9 and make.prints == 12:  # with no second print in view, nothing can tell a misprint
+        ball = replace(ball, flipped=True)
+    damaged = ball.flipped or ball.lost is not None
+    exposures = photograph(ball, random_pose(ball, rng, rng.uniform(0, 35)), shot, rng) if damaged else look_at(ball, shot, rng)
+    return BallCase(ball, exposures[: 1 if rng.random() < 0.25 else 2])

@@ -1,0 +1,187 @@
+"""The fast source of training crops: one glyph is printed, worn and photographed, then cropped by the front end."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from numbra.datasets.fonts import Face, Fonts
+from numbra.datasets.handwriting import write_digit
+from numbra.datasets.wear import clouds, compress, dirt, expose, wear_ink
+from numbra.frontend.arrays import Array, Crops, Grey
+from numbra.frontend.classes import BLANK, HALF_TURNED, OTHER
+from numbra.frontend.crop import Box, find_ink, make_crop, stack_crops
+
+T = TypeVar("T")
+
+PATCH_PX, DIGIT_PX = 64, 36
+UPRIGHT_DEG, TURNED_DEG = 17, 33  # up to the first a digit is upright, from the second it is not; between, unlabelled
+LETTERS = "ACEFHKLMNPRUVWXYacdefhkmnrtuvwxy#%&?*+="  # none that a font may draw as a digit: B D G I J O Q S T Z b g l q
+CHUNK = 2000
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A glyph to photograph. `harshness` is low where heavy blur would turn it into a printed digit."""
+
+    glyph: Grey
+    label: int
+    angle_deg: float
+    harshness: float = 1.0
+
+
+def pick(items: tuple[T, ...], rng: np.random.Generator) -> T:
+    return items[rng.integers(len(items))]
+
+
+def crop_chunks(fonts: Fonts, count: int, seed: int) -> Iterator[tuple[Crops, Array]]:
+    """Yield `count` seeded crops with their classes, a few thousand at a time."""
+    for start in range(0, count, CHUNK):
+        rng = np.random.default_rng([seed, start])
+        subjects = [choose_subject(fonts, rng) for _ in range(min(CHUNK, count - start))]
+        crops = stack_crops([photograph(subject, rng) for subject in subjects])
+        yield crops, np.array([subject.label for subject in subjects])
+
+
+def choose_subject(fonts: Fonts, rng: np.random.Generator) -> Subject:
+    face, digit, kind = pick(fonts.printed, rng), int(rng.integers(10)), rng.random()
+    glyph = printed_digit(face, digit, rng)
+    lean = rng.uniform(-UPRIGHT_DEG, UPRIGHT_DEG) if rng.random() < 0.3 else rng.normal(0, 3.5)
+    if kind < 0.58:
+        return Subject(glyph, digit, lean)
+    if kind < 0.66:
+        # A flagged 1 upside down is left out: as a 1 it would teach the same of a turned 7, and it is not a reject.
+        flagged = digit == 1 and glyph.mean() < 200
+        return Subject(glyph, HALF_TURNED.get(digit, OTHER), lean + 180 * (not flagged), 0.9)
+    if kind < 0.80:
+        limit = 180 - TURNED_DEG * (digit in HALF_TURNED)
+        angle = 90 + lean if rng.random() < 0.25 else rng.uniform(TURNED_DEG, limit)
+        return Subject(glyph, OTHER, angle * pick((-1, 1), rng), 0.9)
+    if kind < 0.85:
+        by_font = fonts.handwritten and digit > 1 and rng.random() < 0.3
+        written = pick(fonts.handwritten, rng).glyph(str(digit)) if by_font else write_digit(digit or 1, rng)
+        return Subject(written, OTHER, rng.normal(0, 7), 0.4)
+    if kind < 0.915:
+        first = printed_digit(face, 1 if rng.random() < 0.5 else int(rng.integers(10)), rng)
+        pair = side_by_side(*((first, glyph) if rng.random() < 0.7 else (glyph, first)), rng)
+        return Subject(pair, OTHER, any_angle(lean * 1.5, rng), 0.7)
+    if kind < 0.93:
+        return Subject(face.glyph(pick(tuple(LETTERS), rng)), OTHER, lean, 0.5)
+    if kind < 0.965:
+        return Subject(fragment(face, rng), OTHER, any_angle(lean, rng), 0.5)
+    if kind < 0.992:
+        blots = np.clip(clouds((60, int(rng.integers(25, 70))), rng.uniform(8, 25), rng) * 3 - rng.uniform(0, 2), 0, 1)
+        return Subject((blots * 255).astype(np.uint8), OTHER, rng.uniform(0, 360), 0.7)
+    return Subject(np.zeros_like(glyph), BLANK, 0)
+
+
+def any_angle(lean: float, rng: np.random.Generator) -> float:
+    return lean if rng.random() < 0.5 else rng.uniform(0, 360)
+
+
+def printed_digit(face: Face, digit: int, rng: np.random.Generator) -> Grey:
+    """Return the face's digit. Pool balls print a 1 as one stroke, which few fonts do: take it from the I."""
+    stroke = face.glyph("I")
+    if digit == 1 and rng.random() < 0.25 and stroke.mean() > 200:
+        return stroke
+    return face.glyph(str(digit))
+
+
+def side_by_side(first: Grey, second: Grey, rng: np.random.Generator) -> Grey:
+    second = cv2.resize(second, (second.shape[1], len(first)))
+    return np.hstack([first, np.zeros((len(first), rng.integers(3, 12)), np.uint8), second])
+
+
+def fragment(face: Face, rng: np.random.Generator) -> Grey:
+    """Return a part of a digit that a bad split leaves, and that is no digit itself."""
+    if rng.random() < 0.5:
+        glyph = face.glyph(pick(tuple("02356890"), rng))
+        part = glyph[:, : max(2, int(glyph.shape[1] * rng.uniform(0.3, 0.5)))]
+        return np.ascontiguousarray(part[::-1, ::-1]) if rng.random() < 0.5 else part
+    glyph = face.glyph(pick(tuple("023459"), rng))
+    return glyph[: int(len(glyph) * rng.uniform(0.3, 0.5))]
+
+
+def photograph(subject: Subject, rng: np.random.Generator) -> Grey:
+    """Return the crop that the front end makes of a subject under random wear and optics."""
+    cover = place(subject, rng)
+    box = Box.around(cover > 0.4) or Box(20, 14, 44, 50)
+    clutter = stray_ink(box, rng) if rng.random() < 0.2 else None
+    wear = rng.random() * subject.harshness if rng.random() < 0.4 else 0
+    cover = wear_ink(cover, DIGIT_PX, wear, rng) if wear else cover
+    depth = rng.uniform(0.25, 0.95)
+    light = 1 - np.float32(depth) * (cover if clutter is None else np.maximum(cover, clutter))
+    if wear:
+        light *= 1 - depth * (1 - dirt(light.shape, DIGIT_PX, wear, rng))
+    ink = find_ink(through_camera(light, depth, subject.harshness, rng), int(rng.integers(15, 25)))
+    if subject.label == BLANK and rng.random() < 0.3:
+        ink[:] = 0
+
+    # Bounds as the front end finds them: by a threshold, now and then a little off.
+    left, top = max(box.left - 4, 0), max(box.top - 4, 0)
+    near = ink[top : box.bottom + 4, left : box.right + 4]
+    box = Box.around(near > near.max() * rng.uniform(0.35, 0.55), left, top) or box
+    if rng.random() < 0.25 and min(box.width, box.height) > 10:
+        slack = rng.integers(-1, 4, 4) * (rng.random(4) < 0.5)
+        box = Box(max(box.left - slack[0], 0), max(box.top - slack[1], 0), box.right + slack[2], box.bottom + slack[3])
+    if rng.random() < 0.5:  # Sudoku cells lose the haze between strokes
+        ink = np.maximum(ink - near.max() * np.float32(rng.uniform(0, 0.2)), 0)
+    return make_crop(ink, box)
+
+
+def place(subject: Subject, rng: np.random.Generator) -> Array:
+    """Return the glyph's coverage on a patch: thickened or thinned, stretched, slanted, bent and turned."""
+    glyph = cv2.copyMakeBorder(subject.glyph, 4, 4, 4, 4, cv2.BORDER_CONSTANT)
+    weight = rng.random()
+    if weight < 0.2 * subject.harshness:
+        glyph = cv2.dilate(glyph, np.ones((rng.integers(2, 5),) * 2, np.uint8))
+    elif weight > 0.9 and subject.glyph.mean() > 120:
+        glyph = cv2.erode(glyph, np.ones((rng.integers(2, 4),) * 2, np.uint8))
+    height, width = glyph.shape
+    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    scale = DIGIT_PX / max(height - 8, 0.75 * width)
+    slant = rng.normal(0, 0.05) + (0.17 if rng.random() < 0.04 else 0)
+    shape = np.array([[np.exp(rng.normal(-0.02, 0.11)), -slant], [0, 1]]) * scale
+    turn = cv2.getRotationMatrix2D((0, 0), float(subject.angle_deg), 1)[:, :2]
+    bent = (corners - [width / 2, height / 2]) @ shape.T
+    bent *= 1 + rng.normal(0, 0.07 * rng.random(), (4, 2))
+    target = ((bent @ turn.T + PATCH_PX / 2) * 2).astype(np.float32)
+    large = cv2.warpPerspective(glyph, cv2.getPerspectiveTransform(corners, target), (2 * PATCH_PX, 2 * PATCH_PX))
+    return cv2.resize(large, (PATCH_PX, PATCH_PX), interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
+
+
+def stray_ink(box: Box, rng: np.random.Generator) -> Array:
+    """Return a stroke just outside the box: a ring, a mark, a grid line or the next digit."""
+    canvas = np.zeros((PATCH_PX, PATCH_PX), np.uint8)
+    pen, outward = int(rng.integers(1, 4)), np.array(pick(((0, 1), (0, -1), (1, 0), (-1, 0)), rng))
+    along = outward[::-1] + rng.normal(0, 0.15, 2)
+    middle = box.centre + outward * (np.array([box.width, box.height]) / 2 + pen + rng.uniform(0, 3))
+    middle += along * rng.normal(0, 7)
+    reach = along * rng.uniform(2, 20)
+    cv2.polylines(canvas, [np.array([middle - reach, middle + reach], np.int32)], False, 255, pen, cv2.LINE_AA)
+    return canvas * np.float32(rng.uniform(0.4, 1) / 255)
+
+
+def through_camera(light: Array, depth: float, harshness: float, rng: np.random.Generator) -> Grey:
+    """Return the patch as a camera resolves it, scaled back up as the front end would."""
+    if rng.random() < 0.3 * harshness:  # foreshortened near a ball's limb, or shaken
+        streak = np.zeros((11, 11), np.float32)
+        heading = rng.uniform(0, np.pi)
+        reach = np.array([np.cos(heading), np.sin(heading)]) * rng.uniform(1, 5) * harshness
+        cv2.polylines(streak, [np.rint([5 - reach, 5 + reach]).astype(np.int32)], False, 1.0)
+        light = cv2.filter2D(light, -1, streak / streak.sum())
+    light = cv2.GaussianBlur(light, (0, 0), 0.3 + 3.6 * harshness * rng.random() ** 2.5)
+    side = round(PATCH_PX * (1 - 0.7 * harshness * rng.random()))
+    small = cv2.resize(light, (side, side), interpolation=cv2.INTER_AREA)
+    if rng.random() < 0.2:  # a phone's sharpening
+        small = small + np.float32(rng.uniform(0.3, 1.5)) * (small - cv2.GaussianBlur(small, (0, 0), 1.5))
+    if rng.random() < 0.04:  # a thresholded picture
+        small = np.where(small > (small.min() + 1) * rng.uniform(0.45, 0.55), np.float32(1), np.float32(0.1))
+    paper = rng.uniform(0.35, 1)
+    contrast = max(float(np.ptp(small)), 0.1 * depth)
+    pixels = expose(small * np.float32(paper), paper * contrast * 0.09 * rng.random() ** 2, rng)
+    if rng.random() < 0.3:
+        pixels = compress(pixels, int(rng.integers(35, 90)))
+    return cv2.resize(pixels, (PATCH_PX, PATCH_PX), interpolation=pick((cv2.INTER_LINEAR, cv2.INTER_CUBIC), rng))

@@ -1,0 +1,147 @@
+"""Find font faces, check that they have real lining digits, and draw their glyphs."""
+
+import os
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from numbra.errors import FontError
+from numbra.frontend.arrays import Grey
+
+FONT_SUFFIXES = {".ttf", ".otf", ".ttc", ".woff", ".woff2"}
+SYSTEM_FOLDERS = (
+    "/usr/share/fonts",
+    "/usr/local/share/fonts",
+    "~/.local/share/fonts",
+    "/System/Library/Fonts",
+    "/Library/Fonts",
+    "C:/Windows/Fonts",
+)
+EM_PX = 96  # glyphs are drawn once at this size, then scaled
+LINING_TOLERANCE = 0.1  # of the digit height: old-style figures rise and drop by twice this or more
+HELD_OUT_ONE_IN = 8
+
+
+@dataclass(frozen=True)
+class Face:
+    """One weight of one family. With no path, it is the font built into Pillow."""
+
+    family: str
+    path: Path | None = None
+
+    def glyph(self, text: str) -> Grey:
+        """Return the text's ink coverage, cut to its bounds. The array is shared: do not write to it."""
+        return _draw(self.path, text)
+
+    @property
+    def digit_height(self) -> int:
+        return len(self.glyph("8"))
+
+
+BUILT_IN = Face("Aileron")
+
+
+@dataclass(frozen=True)
+class Fonts:
+    """The faces to render with, and a sentence that says where they came from."""
+
+    printed: tuple[Face, ...]
+    handwritten: tuple[Face, ...] = ()
+    origin: str = ""
+    skipped: tuple[str, ...] = ()
+
+    def split(self) -> tuple["Fonts", "Fonts"]:
+        """Return the training and the held-out fonts. No family is in both, unless there is only one."""
+        families = sorted({face.family for face in self.printed})
+        held = {name for name in families if zlib.crc32(name.encode()) % HELD_OUT_ONE_IN == 0}
+        if len(held) in (0, len(families)):
+            held = {families[-1]}
+        training = tuple(face for face in self.printed if face.family not in held) or self.printed
+        held_out = tuple(face for face in self.printed if face.family in held)
+        return Fonts(training, self.handwritten), Fonts(held_out, self.handwritten)
+
+
+def collection_folder() -> Path:
+    """Return where `numbra fonts` keeps the open collection."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "numbra" / "fonts"
+
+
+def find_fonts() -> Fonts:
+    """Return the open collection if it has been fetched, or else this computer's own fonts."""
+    printed, _ = _check(_font_files([collection_folder() / "printed"]))
+    if printed:
+        hands = [Face(path.parent.name, path) for path in _font_files([collection_folder() / "handwritten"])]
+        return Fonts(printed, tuple(hands), f"Using {_count(printed)} from the open collection.")
+    printed = (BUILT_IN, *_check(_font_files(Path(folder).expanduser() for folder in SYSTEM_FOLDERS))[0])
+    advice = "`numbra fonts` fetches the full open collection."
+    return Fonts(printed, origin=f"Using only the {_count(printed)} found on this computer. {advice}")
+
+
+def load_fonts(folder: Path) -> Fonts:
+    """Return the usable faces in a folder and below it; `skipped` names each of the others with the cause."""
+    if not folder.is_dir():
+        raise FontError(f"{folder}: no such folder of fonts")
+    printed, skipped = _check(_font_files([folder]))
+    if not printed:
+        cause = "; ".join(skipped[:3]) or f"no file ends in {', '.join(sorted(FONT_SUFFIXES))}"
+        raise FontError(f"{folder}: no usable font ({cause})")
+    return Fonts(printed, origin=f"Using {_count(printed)} from {folder}.", skipped=skipped)
+
+
+def _count(faces: Sequence[Face]) -> str:
+    return f"{len(faces)} font faces in {len({face.family for face in faces})} families"
+
+
+def _font_files(folders: Iterable[Path]) -> list[Path]:
+    return sorted(path for folder in folders for path in folder.rglob("*") if path.suffix.lower() in FONT_SUFFIXES)
+
+
+def _check(paths: list[Path]) -> tuple[tuple[Face, ...], tuple[str, ...]]:
+    faces, skipped = [], []
+    for path in paths:
+        try:
+            fault = _digit_fault(path)
+        except OSError:
+            fault = "not a scalable font"
+        if fault:
+            skipped.append(f"{path.name}: {fault}")
+        else:
+            faces.append(Face(_family(_open(path).getname()[0] or path.stem), path))
+    return tuple(faces), tuple(skipped)
+
+
+def _family(name: str) -> str:
+    """Return the name's first word: "Roboto Condensed" and "Roboto Light" share their digits with "Roboto"."""
+    return name.split()[0]
+
+
+def _digit_fault(path: Path) -> str | None:
+    glyphs = [_draw(path, str(digit)) for digit in range(10)]
+    if len({glyph.tobytes() for glyph in glyphs}) < 10:  # a font draws one placeholder for all that it lacks
+        return "it has no digits"
+    bounds = np.array([_open(path).getbbox(str(digit)) for digit in range(10)])
+    if np.ptp(bounds[:, [1, 3]], axis=0).max() > LINING_TOLERANCE * len(glyphs[8]):
+        return "its digits are not lining figures of one height"
+    if glyphs[1].sum() >= glyphs[8].sum() or glyphs[8].shape[1] > 1.1 * len(glyphs[8]):
+        return "it has symbols in place of digits"
+    return None
+
+
+@cache
+def _open(path: Path | None) -> ImageFont.FreeTypeFont:
+    if path:
+        return ImageFont.FreeTypeFont(path, EM_PX, layout_engine=ImageFont.Layout.BASIC)
+    return cast(ImageFont.FreeTypeFont, ImageFont.load_default(EM_PX))
+
+
+@cache
+def _draw(path: Path | None, text: str) -> Grey:
+    canvas = Image.new("L", (EM_PX * (len(text) + 2), EM_PX * 3))
+    ImageDraw.Draw(canvas).text((EM_PX // 2, EM_PX // 2), text, 255, _open(path))
+    return np.array(canvas.crop(canvas.getbbox() or (0, 0, 1, 1)))

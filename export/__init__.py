@@ -1,0 +1,1 @@
+"""From a checkpoint to one self-describing ONNX file. Needs the `train` extra."""

@@ -1,0 +1,45 @@
+"""Merge two exposures to remove glare, and notice when they cannot be merged."""
+
+import cv2
+import numpy as np
+
+from numbra.frontend.arrays import Grey, Picture
+from numbra.frontend.image import shrink, to_colour, to_grey
+
+DARK_LEVEL = 10  # of 255: a lit, empty pocket is brighter than this
+DEAD_BANK_RATIO = 0.35  # one lamp bank never lights the scene this much less than the other
+MIN_INK_DEPTH = 0.15  # below this there is only noise to compare
+MIN_AGREEMENT = 0.7  # a still ball gives over 0.8; one that moved by a stroke's width, under 0.6
+
+
+def merge(exposures: list[Picture]) -> Picture:
+    """Return the darker value of each pixel: the hot spots of the two lamp banks never coincide."""
+    if len(exposures) == 1:
+        return exposures[0]
+    first, second = exposures
+    return cv2.min(first, second) if first.shape == second.shape else cv2.min(to_colour(first), to_colour(second))
+
+
+def whiteness(picture: Picture) -> Grey:
+    """Return a grey picture in which strong colours are dark, so that yellow stands out against white."""
+    if picture.ndim == 2:
+        return picture
+    blue, green, red = cv2.split(picture)
+    return cv2.addWeighted(cv2.min(cv2.min(blue, green), red), 0.5, to_grey(picture), 0.5, 0)
+
+
+def is_dark(exposures: list[Picture]) -> bool:
+    """Return whether an exposure had no light."""
+    levels = [float(cv2.blur(shrink(exposure, 64), (5, 5)).max()) for exposure in exposures]
+    return min(levels) < max(DARK_LEVEL, DEAD_BANK_RATIO * max(levels))
+
+
+def has_moved(first: Grey, second: Grey) -> bool:
+    """Return whether the ink lies in different places in two exposures of a ball."""
+    pair = [cv2.GaussianBlur(shrink(exposure, 128), (3, 3), 0).astype(np.float32) + 8 for exposure in (first, second)]
+    evened = [exposure / cv2.blur(exposure, (31, 31)) for exposure in pair]
+    paper = cv2.morphologyEx(cv2.min(*evened), cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
+    one, other = (np.maximum(1 - exposure / paper - MIN_INK_DEPTH / 2, 0) for exposure in evened)
+    if np.mean(np.maximum(one, other) > MIN_INK_DEPTH) < 0.004:
+        return False
+    return float(2 * (one * other).sum()) < MIN_AGREEMENT * float((one * one + other * other).sum())

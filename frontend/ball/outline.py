@@ -1,0 +1,73 @@
+"""Locate balls in a frame."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from numbra.frontend.arrays import Picture
+from numbra.frontend.ball.circles import RAY_X, RAY_Y, RAYS, fit_loops, propose_circles
+from numbra.frontend.ball.silhouette import find_silhouettes
+from numbra.frontend.image import shrink
+
+VOTE_SIZE_PX, FIT_SIZE_PX = 104, 224
+SMALLEST, LARGEST = 0.09, 0.62  # radius, in lengths of the frame's longer side
+STEPS = np.linspace(0.85, 1.15, 25, dtype=np.float32)
+FAINTEST_EDGE = 2.5  # grey levels over two steps
+MIN_COMPLETENESS = 0.3  # worth a look for prints
+WHOLE = 0.9  # a silhouette this round needs no second opinion
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A circle in frame pixels, and the share of it along which an edge shows."""
+
+    x: float
+    y: float
+    radius: float
+    completeness: float
+
+    @property
+    def prominence(self) -> float:
+        return self.completeness * float(np.sqrt(self.radius))
+
+    def distance_to(self, other: "Outline") -> float:
+        return float(np.hypot(self.x - other.x, self.y - other.y))
+
+    def holds(self, other: "Outline") -> bool:
+        return other.radius < 0.85 * self.radius and self.distance_to(other) + 0.7 * other.radius < self.radius
+
+
+def find_outlines(frame: Picture) -> list[Outline]:
+    """Return the circles that may be balls, the most prominent first."""
+    fine = shrink(frame, FIT_SIZE_PX)
+    circles = find_silhouettes(fine, SMALLEST * max(fine.shape[:2]))
+    if not circles or min(share for *_, share in circles) < WHOLE:
+        circles += _edge_circles(fine)
+    zoom = max(frame.shape[:2]) / max(fine.shape[:2])
+    outlines = [
+        Outline((x + 0.5) * zoom - 0.5, (y + 0.5) * zoom - 0.5, radius * zoom, share)
+        for x, y, radius, share in circles
+        if share >= MIN_COMPLETENESS
+    ]
+    return sorted(outlines, key=lambda outline: -outline.prominence)
+
+
+def _edge_circles(fine: Picture) -> list[tuple[float, float, float, float]]:
+    coarse = shrink(fine, VOTE_SIZE_PX)
+    radii = np.geomspace(SMALLEST, LARGEST, 30) * max(coarse.shape[:2])
+    guesses = propose_circles(coarse, radii, 10, bright_inside=False)
+    if not len(guesses):
+        return []
+    zoom = max(fine.shape[:2]) / max(coarse.shape[:2])
+    x, y, radius = (guesses * zoom + np.array([1, 1, 0]) * (zoom - 1) / 2).T.astype(np.float32)
+    reach = radius[:, None, None] * STEPS
+    columns, rows = x[:, None, None] + reach * RAY_X[:, None], y[:, None, None] + reach * RAY_Y[:, None]
+    smooth = cv2.GaussianBlur(fine, (5, 5), 0.9).astype(np.float32)
+    maps = columns.reshape(-1, len(STEPS)), rows.reshape(-1, len(STEPS))
+    rays = cv2.remap(smooth, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    rays = rays.reshape(len(guesses), RAYS, len(STEPS), -1)
+    edges = np.abs(rays[:, :, 2:] - rays[:, :, :-2]).max(3)
+    loops = fit_loops(edges, STEPS[1:-1], 3, FAINTEST_EDGE)
+    size, dx, dy = loops.shape.T * radius
+    return list(zip(*(part.tolist() for part in (x + dx, y + dy, size, loops.on_edge.mean(1))), strict=True))

@@ -1,0 +1,1 @@
+"""Recognizers, which turn crops into scores, and the shipped weights."""

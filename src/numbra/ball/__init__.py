@@ -1,0 +1,1 @@
+"""From the scored prints of a ball to a number or a refusal."""

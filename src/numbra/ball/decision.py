@@ -1,0 +1,97 @@
+"""Combine the prints: first which digits they show, then which way is up, then whether that number is in play."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from numbra.ball.evidence import LEGIBLE, TEXTS, PrintEvidence
+from numbra.frontend.arrays import Array
+from numbra.frontend.ball.numbers import half_turned, spell_numbers
+from numbra.model.recognizer import Calibration
+from numbra.results import BallReading, Code
+
+DISSENT = 2.5  # a print that speaks against the winner counts this many times over
+CLEAR_UP = 0.6  # the votes of marks and letters (1 for each clear one) that settle which way is up
+FAINT_UP = 0.3  # below this they are noise, and the range may rule a turned reading out
+SEEN_TILT_DEG = 60  # a print nearer than this is expected to show its mark
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`margin` is the evidence by which the guess beats its closest rival, or beats reading nothing."""
+
+    reading: BallReading
+    margin: float
+    marked: bool
+
+
+def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Calibration) -> Verdict:
+    summaries = tuple(evidence.summary() for evidence in prints)
+    support = np.array([evidence.support for evidence in prints])
+    best = int(support.sum(0).argmax())
+    turned = half_turned(TEXTS[best])
+    ways = [best] if turned in (None, TEXTS[best]) else [best, TEXTS.index(str(turned))]
+    margin, rival, contested = _margin(support, ways)
+    votes = _votes(prints, ways)
+    possible = _ways_up(ways, votes, numbers) if len(ways) == 2 else ways
+    guess = int(TEXTS[possible[0]])
+    confidence = calibration.ball_confidence(margin)
+
+    code, reason, alternatives = None, None, ()
+    if support.max() < LEGIBLE:
+        unread = BallReading(code=Code.UNSURE, reason="no print on the ball is legible", prints=summaries)
+        return Verdict(unread, margin, False)
+    if confidence < calibration.ball_threshold:
+        code, reason = Code.UNSURE, f"the best guess, {guess}, is not sure enough"
+        if contested:
+            alternatives = (guess, int(TEXTS[rival]))
+            code, reason = Code.DISAGREEMENT, f"the prints disagree: {guess} or {TEXTS[rival]}"
+    elif len(possible) == 2:
+        alternatives, confidence = tuple(sorted(int(TEXTS[way]) for way in possible)), confidence / 2
+        cause = "the marks disagree on" if min(votes.values(), default=(0, 0))[0] < -FAINT_UP else "no clear mark shows"
+        code, reason = Code.AMBIGUOUS, f"{alternatives[0]} or {alternatives[1]}: {cause} which way is up"
+    elif guess not in numbers:
+        code, reason = Code.OUT_OF_RANGE, f"the ball reads {guess}, which is not in play ({spell_numbers(numbers)})"
+    reading = BallReading(
+        guess=guess, confidence=confidence, code=code, reason=reason, alternatives=alternatives, prints=summaries
+    )
+    return Verdict(reading, margin, sum(vote for vote, _ in votes.values()) >= CLEAR_UP)
+
+
+def _margin(support: Array, ways: list[int]) -> tuple[float, int, bool]:
+    """Return the winner's lead over its closest rival, that rival, and whether some print prefers it."""
+    lead = support[:, ways].max(1, keepdims=True) - support
+    against = np.maximum(-lead, 0).sum(0)
+    margins = np.maximum(lead, 0).sum(0) - DISSENT * against
+    margins[ways] = np.inf
+    rival = int(margins.argmin())
+    return float(margins[rival]), rival, bool(against[rival] > LEGIBLE)
+
+
+def _votes(prints: list[PrintEvidence], ways: list[int]) -> dict[int, tuple[float, float]]:
+    """Return, for each print that shows the winning digits, its vote for the first way up and its tilt."""
+    votes = {}
+    for index, evidence in enumerate(prints):
+        if evidence.support[ways].max() > LEGIBLE / 2:
+            candidate, text = evidence.best_for(ways)
+            sign = 1 if text == ways[0] else -1
+            votes[index] = (sign * evidence.candidates[candidate].upright, evidence.face.place.tilt_deg)
+    return votes
+
+
+def _ways_up(ways: list[int], votes: dict[int, tuple[float, float]], numbers: frozenset[int]) -> list[int]:
+    """Return the one or two readings that the marks and the range leave possible."""
+    # "09" is a number only where marks say so; otherwise it is 60 upside down.
+    in_play = [way for way in ways if int(TEXTS[way]) in numbers and TEXTS[way] == str(int(TEXTS[way]))]
+    leads = []
+    for way, sign in zip(ways, (1, -1), strict=True):
+        ayes = [sign * vote for vote, _ in votes.values() if sign * vote > 0]
+        lead = sum(ayes) - DISSENT * sum(-sign * vote for vote, _ in votes.values() if sign * vote < 0)
+        near = sum(tilt < SEEN_TILT_DEG for _, tilt in votes.values())
+        seconded = near < 2 or sum(aye > FAINT_UP for aye in ayes) > 1  # one mark alone may be the misprinted one
+        if lead >= CLEAR_UP and seconded:
+            return [way]
+        leads.append(lead)
+    if len(in_play) == 1 and leads[1 - ways.index(in_play[0])] < FAINT_UP:
+        return in_play
+    return ways

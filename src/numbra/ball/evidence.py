@@ -1,0 +1,77 @@
+"""What one print says about each number that it might show.
+
+Evidence for a digit is -log(1 - score), so 0.9 gives 2.3 and 0.999 gives 6.9. The print's geometry caps it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from numbra.frontend.arrays import Array
+from numbra.frontend.ball.candidates import Candidate
+from numbra.frontend.ball.face import Face
+from numbra.results import PrintReading
+
+TEXTS = (*(str(digit) for digit in range(10)), *(f"{number:02}" for number in range(100)))
+CAP_BY_TILT = ((35, 50, 60, 72), (7.0, 5.0, 3.0, 1.0))  # prints near the limb err with confidence
+CAP_BY_SUPPORT = ((0.55, 0.72), (0.4, 1.0))  # a ring that is half missing may be half hidden, or no ring at all
+OFF_CENTRE = (0.11, 0.19)  # digit heights: a true single digit sits within the first, a pair's survivor beyond both
+PAIR_OFF_CENTRE = (0.25, 0.45)
+STRAY_INK = (0.2, 0.6)  # as a share of the digits' ink: more than the first may be another digit
+AGAINST_MARK = 0.5  # weight of a reading that has its mark on top, as a misprint has
+LEGIBLE = 0.7  # the evidence of a score of one half
+
+
+@dataclass(frozen=True)
+class PrintEvidence:
+    """`table` (candidate, text) holds the evidence for each of TEXTS; `scores` are each candidate's class scores."""
+
+    face: Face
+    candidates: list[Candidate]
+    scores: list[Array]
+    table: Array
+
+    @property
+    def support(self) -> Array:
+        return np.asarray(self.table.max(0, initial=0))
+
+    def best_for(self, texts: list[int]) -> tuple[int, int]:
+        """Return the candidate and the text, among `texts`, with the most evidence."""
+        candidate, text = np.unravel_index(self.table[:, texts].argmax(), (len(self.table), len(texts)))
+        return int(candidate), texts[text]
+
+    def summary(self) -> PrintReading:
+        support = self.support
+        best = [TEXTS[index] for index in np.flatnonzero(support > support.max() - LEGIBLE / 10)]
+        if support.max() < LEGIBLE:
+            text = "?"
+        elif len(best) < 10:
+            text = best[0]
+        else:
+            text = "".join(column[0] if len(set(column)) == 1 else "?" for column in zip(*best[-10:], strict=False))
+        return PrintReading(text, round(self.face.place.tilt_deg, 1), round(float(support.max()), 2))
+
+
+def weigh_print(face: Face, candidates: list[Candidate], scores: list[Array]) -> PrintEvidence:
+    cap = np.interp(face.place.tilt_deg, *CAP_BY_TILT) * np.interp(face.place.support, *CAP_BY_SUPPORT)
+    table = np.zeros((len(candidates), len(TEXTS)))
+    for row, candidate, classes in zip(table, candidates, scores, strict=True):
+        digits = np.maximum(-np.log(1 - classes[:, :10] + np.exp(-cap)), 0)
+        marked = max(candidate.upright, 0)
+        pairs = row[10:].reshape(10, 10)
+        if len(digits) == 2:
+            # A pair is as sure as its weaker digit. Where a mark fixes the way up, each digit also counts by itself.
+            tens, units = digits[0][:, None], digits[1]
+            pairs[:] = np.minimum(tens, units) + marked * np.maximum(tens, units)
+            pairs *= 1 - _ramp(abs(candidate.offset), PAIR_OFF_CENTRE)
+        else:
+            # A lone digit off the centre is what is left of a pair.
+            lost = _ramp(abs(candidate.offset), OFF_CENTRE)
+            row[:10] = digits[0] * (1 - lost)
+            pairs[:] = marked * lost * (digits[0][:, None] if candidate.offset < 0 else digits[0])
+        row *= (1 - AGAINST_MARK * max(-candidate.upright, 0)) * (1 - _ramp(candidate.layout.stray, STRAY_INK))
+    return PrintEvidence(face, candidates, scores, table)
+
+
+def _ramp(value: float, ends: tuple[float, float]) -> float:
+    return min(max((value - ends[0]) / (ends[1] - ends[0]), 0), 1)

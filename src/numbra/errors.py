@@ -1,0 +1,21 @@
+"""The errors that numbra raises. Each message says what was wrong and what to do."""
+
+
+class NumbraError(Exception):
+    """Base of every error that bad input can cause."""
+
+
+class ImageError(NumbraError):
+    """A picture cannot be read, or two exposures do not belong together."""
+
+
+class ModelError(NumbraError):
+    """A model or checkpoint cannot be used, or an export disagrees with its checkpoint."""
+
+
+class FontError(NumbraError):
+    """No usable font was found, or the font collection cannot be fetched."""
+
+
+class UsageError(NumbraError, ValueError):
+    """An argument or a settings file holds a value that cannot be used."""

@@ -1,0 +1,1 @@
+"""Training of the CNN on synthetic crops. Needs the `train` extra."""
