@@ -53,7 +53,8 @@ class Ball:
     @cached_property
     def print_radius(self) -> float:
         """On the tangent plane, in ball radii."""
-        degrees = np.random.default_rng([self.seed, 2]).uniform(*sorted(self.make.print_radius_deg))
+        span = self.make.print_radius_deg
+        degrees = np.random.default_rng([self.seed, 2]).uniform(min(span), max(span))
         return float(np.sin(np.radians(degrees)))
 
     def albedo(self, points: Array, colour: bool) -> Array:
@@ -95,6 +96,8 @@ class Ball:
             clean += art.disc[..., None] == 0
         tile = self._colour("ball", colour)
         layers = (art.disc, art.ring * kept, art.ink * kept)
-        for cover, name in zip(layers, (self.make.disc_colour, self.make.ring_colour, self.make.ink_colour), strict=True):
+        for cover, name in zip(
+            layers, (self.make.disc_colour, self.make.ring_colour, self.make.ink_colour), strict=True
+        ):
             tile = tile + cover[..., None] * (self._colour(name, colour) - tile)
         return np.asarray(tile * clean, np.float32)

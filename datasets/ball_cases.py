@@ -1,19 +1,21 @@
 """Seeded, labelled pictures of balls."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from numbra.datasets.ball import Ball
 from numbra.datasets.ball_camera import Shot, photograph, random_pose
 from numbra.datasets.crops import pick
-from numbra.datasets.fonts import Fonts
+from numbra.datasets.fonts import Face, Fonts
 from numbra.datasets.make import Make
 from numbra.frontend.arrays import Picture
 from numbra.frontend.ball.numbers import parse_numbers
 
 MANY_PRINTS = 6  # with fewer, a random pose seldom shows one
 PRESENTED_DEG = 45
+LIGHTEST_EIGHT = 0.38  # the inked share of its box: regular weights pass, light ones do not
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,15 @@ class BallCase:
     exposures: tuple[Picture, ...]
 
 
+@cache
+def sturdy_faces(fonts: Fonts) -> tuple[Face, ...]:
+    """Return the faces that are heavy enough to print on a ball, or all of them if none is."""
+    return tuple(face for face in fonts.printed if face.glyph("8").mean() / 255 > LIGHTEST_EIGHT) or fonts.printed
+
+
 def random_ball(make: Make, fonts: Fonts, wear: float, rng: np.random.Generator, number: int | None = None) -> Ball:
     number = pick(tuple(sorted(parse_numbers(make.numbers))), rng) if number is None else number
-    return Ball(number, make, pick(fonts.printed, rng), int(rng.integers(2**31)), wear)
+    return Ball(number, make, pick(sturdy_faces(fonts), rng), int(rng.integers(2**31)), wear)
 
 
 def rig_shot(rng: np.random.Generator, colour: bool = False) -> Shot:
@@ -77,5 +85,7 @@ def harsh_case(make: Make, fonts: Fonts, rng: np.random.Generator) -> BallCase:
     elif damage > 0.9 and make.prints == 12:  # with no second print in view, nothing can tell a misprint
         ball = replace(ball, flipped=True)
     damaged = ball.flipped or ball.lost is not None
-    exposures = photograph(ball, random_pose(ball, rng, rng.uniform(0, 35)), shot, rng) if damaged else look_at(ball, shot, rng)
+    exposures = (
+        photograph(ball, random_pose(ball, rng, rng.uniform(0, 35)), shot, rng) if damaged else look_at(ball, shot, rng)
+    )
     return BallCase(ball, exposures[: 1 if rng.random() < 0.25 else 2])

@@ -14,6 +14,7 @@ TILE_PX = 128
 RADIUS_PX = 46  # of the inner edge of the ring, or of the disc
 OVERSAMPLE = 2
 UNIT, MIDDLE = RADIUS_PX * OVERSAMPLE, TILE_PX * OVERSAMPLE // 2
+NARROWEST_ADVANCE = 0.3  # digit heights: a 1 of one stroke keeps room beside it
 REACH = 0.9  # print radii within which the digits' corners stay
 
 
@@ -26,7 +27,9 @@ class Artwork:
     ink: Array
 
 
-def draw_print(number: int, make: Make, face: Face, seed: int, lost: int | None = None, flipped: bool = False) -> Artwork:
+def draw_print(
+    number: int, make: Make, face: Face, seed: int, lost: int | None = None, flipped: bool = False
+) -> Artwork:
     """Draw a print in the style that `seed` picks. It may have `lost` a digit (0 or 1), or have its mark on top."""
     rng = np.random.default_rng(seed)
     disc, ring, ink, mark = (np.zeros((2 * MIDDLE, 2 * MIDDLE), np.uint8) for _ in range(4))
@@ -45,8 +48,9 @@ def draw_print(number: int, make: Make, face: Face, seed: int, lost: int | None 
     spacing = rng.uniform(-0.01, 0.05) if rng.random() < 0.1 else rng.uniform(0.08, 0.2)  # some digits touch
     squeeze = rng.uniform(0.85, 1)
     widths = [glyph.shape[1] / len(glyph) * squeeze for glyph in glyphs]
+    spacing += max(NARROWEST_ADVANCE - min(widths), 0)
     span = sum(widths) + spacing * (len(text) - 1)
-    height = rng.uniform(*sorted(make.digit_height))
+    height = rng.uniform(min(make.digit_height), max(make.digit_height))
     while np.hypot(span * height / 2, height / 2 + abs(rise)) > REACH:
         height *= 0.97
     left = -span * height / 2
@@ -94,7 +98,9 @@ def _bar(canvas: Grey, left: float, top: float, right: float, bottom: float) -> 
     cv2.rectangle(canvas, _pixel(left, top), _pixel(right, bottom), 255, -1)
 
 
-def _arc(canvas: Grey, centre: tuple[float, float], radius: float, pen: float, span: tuple[int, int] = (0, 360)) -> None:
+def _arc(
+    canvas: Grey, centre: tuple[float, float], radius: float, pen: float, span: tuple[int, int] = (0, 360)
+) -> None:
     cv2.ellipse(canvas, _pixel(*centre), (round(radius * UNIT),) * 2, 0, *span, 255, max(round(pen * UNIT), -1))
 
 

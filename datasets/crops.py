@@ -45,6 +45,11 @@ def crop_chunks(fonts: Fonts, count: int, seed: int) -> Iterator[tuple[Crops, Ar
         yield crops, np.array([subject.label for subject in subjects])
 
 
+def render_crops(fonts: Fonts, count: int, seed: int) -> tuple[Crops, Array]:
+    crops, labels = zip(*crop_chunks(fonts, count, seed), strict=True)
+    return np.concatenate(crops), np.concatenate(labels)
+
+
 def choose_subject(fonts: Fonts, rng: np.random.Generator) -> Subject:
     face, digit, kind = pick(fonts.printed, rng), int(rng.integers(10)), rng.random()
     glyph = printed_digit(face, digit, rng)
@@ -74,7 +79,7 @@ def choose_subject(fonts: Fonts, rng: np.random.Generator) -> Subject:
     if kind < 0.992:
         blots = np.clip(clouds((60, int(rng.integers(25, 70))), rng.uniform(8, 25), rng) * 3 - rng.uniform(0, 2), 0, 1)
         return Subject((blots * 255).astype(np.uint8), OTHER, rng.uniform(0, 360), 0.7)
-    return Subject(np.zeros_like(glyph), BLANK, 0)
+    return Subject(np.zeros_like(glyph), BLANK, 0, 0.5)
 
 
 def any_angle(lean: float, rng: np.random.Generator) -> float:
@@ -84,14 +89,14 @@ def any_angle(lean: float, rng: np.random.Generator) -> float:
 def printed_digit(face: Face, digit: int, rng: np.random.Generator) -> Grey:
     """Return the face's digit. Pool balls print a 1 as one stroke, which few fonts do: take it from the I."""
     stroke = face.glyph("I")
-    if digit == 1 and rng.random() < 0.25 and stroke.mean() > 200:
+    if digit == 1 and rng.random() < 0.4 and stroke.mean() > 200:
         return stroke
     return face.glyph(str(digit))
 
 
 def side_by_side(first: Grey, second: Grey, rng: np.random.Generator) -> Grey:
     second = cv2.resize(second, (second.shape[1], len(first)))
-    return np.hstack([first, np.zeros((len(first), rng.integers(3, 12)), np.uint8), second])
+    return np.hstack([first, np.zeros((len(first), rng.integers(2, 18)), np.uint8), second])
 
 
 def fragment(face: Face, rng: np.random.Generator) -> Grey:
@@ -115,7 +120,7 @@ def photograph(subject: Subject, rng: np.random.Generator) -> Grey:
     light = 1 - np.float32(depth) * (cover if clutter is None else np.maximum(cover, clutter))
     if wear:
         light *= 1 - depth * (1 - dirt(light.shape, DIGIT_PX, wear, rng))
-    ink = find_ink(through_camera(light, depth, subject.harshness, rng), int(rng.integers(15, 25)))
+    ink = find_ink(through_camera(light, depth, subject.harshness, rng), int(rng.integers(17, 29)))
     if subject.label == BLANK and rng.random() < 0.3:
         ink[:] = 0
 
@@ -126,8 +131,8 @@ def photograph(subject: Subject, rng: np.random.Generator) -> Grey:
     if rng.random() < 0.25 and min(box.width, box.height) > 10:
         slack = rng.integers(-1, 4, 4) * (rng.random(4) < 0.5)
         box = Box(max(box.left - slack[0], 0), max(box.top - slack[1], 0), box.right + slack[2], box.bottom + slack[3])
-    if rng.random() < 0.5:  # Sudoku cells lose the haze between strokes
-        ink = np.maximum(ink - near.max() * np.float32(rng.uniform(0, 0.2)), 0)
+    if rng.random() < 0.3:  # Sudoku cells lose some haze with their lines
+        ink = np.maximum(ink - near.max() * np.float32(rng.uniform(0, 0.15)), 0)
     return make_crop(ink, box)
 
 
@@ -159,20 +164,26 @@ def stray_ink(box: Box, rng: np.random.Generator) -> Array:
     along = outward[::-1] + rng.normal(0, 0.15, 2)
     middle = box.centre + outward * (np.array([box.width, box.height]) / 2 + pen + rng.uniform(0, 3))
     middle += along * rng.normal(0, 7)
-    reach = along * rng.uniform(2, 20)
+    reach = along * rng.uniform(2, 7 if outward[0] else 20)  # a long stroke at the side would be a 1
     cv2.polylines(canvas, [np.array([middle - reach, middle + reach], np.int32)], False, 255, pen, cv2.LINE_AA)
     return canvas * np.float32(rng.uniform(0.4, 1) / 255)
 
 
 def through_camera(light: Array, depth: float, harshness: float, rng: np.random.Generator) -> Grey:
     """Return the patch as a camera resolves it, scaled back up as the front end would."""
-    if rng.random() < 0.3 * harshness:  # foreshortened near a ball's limb, or shaken
+    if rng.random() < 0.25 * harshness:  # foreshortened near a ball's limb, or shaken
         streak = np.zeros((11, 11), np.float32)
         heading = rng.uniform(0, np.pi)
         reach = np.array([np.cos(heading), np.sin(heading)]) * rng.uniform(1, 5) * harshness
         cv2.polylines(streak, [np.rint([5 - reach, 5 + reach]).astype(np.int32)], False, 1.0)
         light = cv2.filter2D(light, -1, streak / streak.sum())
-    light = cv2.GaussianBlur(light, (0, 0), 0.3 + 3.6 * harshness * rng.random() ** 2.5)
+    if rng.random() < 0.25 * harshness:  # out of focus, as in a phone with a fixed lens
+        radius = rng.uniform(2, 8) * harshness
+        disc = np.clip(radius + 0.5 - np.hypot(*np.mgrid[-8:9, -8:9]), 0, 1).astype(np.float32)
+        light = cv2.filter2D(light, -1, disc / disc.sum())
+        light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.5, 3))
+    else:
+        light = cv2.GaussianBlur(light, (0, 0), 0.3 + 3.6 * harshness * rng.random() ** 2.5)
     side = round(PATCH_PX * (1 - 0.7 * harshness * rng.random()))
     small = cv2.resize(light, (side, side), interpolation=cv2.INTER_AREA)
     if rng.random() < 0.2:  # a phone's sharpening

@@ -5,10 +5,10 @@ import numpy as np
 
 from numbra.frontend.arrays import Grey
 
+# A 1 in one stroke is left out, as it is also a printed 1.
 # Ways to write each digit. A way is strokes, split by "|"; a stroke is points "xy" on a 10×10 grid, y downwards.
 WAYS = {
-    0: ("60 21 05 29 68 84 60 31",),
-    1: ("60 55 49", "14 42 60|60 55 59", "22 50|50 55 59|19 89"),
+    1: ("14 42 60|60 55 59", "22 50|50 55 59|19 89"),
     2: ("12 40 81 64 19|19 58 99", "11 50 82 47 19 07 37 69 98"),
     3: ("11 50 81 63 34|34 75 87 59 08", "10 80|80 34|34 75 87 49 08"),
     4: ("30 13 06|06 56 95|72 65 69", "60 06|06 96|60 65 69", "10 14 45 84|80 75 79"),
@@ -22,7 +22,7 @@ HEIGHT_PX = 68
 
 
 def write_digit(digit: int, rng: np.random.Generator) -> Grey:
-    """Return the ink coverage of one handwritten digit, cut to its bounds."""
+    """Return the ink coverage of one handwritten digit from 1 to 9, cut to its bounds."""
     canvas = np.zeros((2 * HEIGHT_PX, 2 * HEIGHT_PX), np.uint8)
     width, slant, pen = rng.uniform(0.45, 0.9), rng.normal(0.12, 0.16), int(rng.integers(3, 8))
     wobble = rng.normal(0, rng.uniform(0.35, 0.7), (10, 10, 2))  # by place, so that strokes that meet still do

@@ -15,9 +15,7 @@ BUILT_IN = Path(str(files("numbra.datasets"))) / "makes"
 
 
 def _colour(name: str) -> str:
-    if name != "ball":
-        ImageColor.getrgb(name)
-    return name
+    return name if name == "ball" else _plain_colour(name)
 
 
 def _plain_colour(name: str) -> str:
@@ -41,6 +39,7 @@ def _list(value: object) -> object:
 Degrees = Annotated[float, Field(ge=12, le=45)]
 Height = Annotated[float, Field(ge=0.5, le=1.4)]
 Colour = Annotated[str, AfterValidator(_colour)]
+OwnColour = Annotated[str, AfterValidator(_plain_colour)]
 
 
 class Make(Settings):
@@ -56,9 +55,7 @@ class Make(Settings):
     prints: Literal[1, 2, 4, 6, 8, 12] = 12
     print_radius_deg: Annotated[tuple[Degrees, Degrees], BeforeValidator(_span)] = (23, 29)
     digit_height: Annotated[tuple[Height, Height], BeforeValidator(_span)] = (0.8, 1.05)  # in print radii
-    ball_colours: Annotated[
-        list[Annotated[str, AfterValidator(_plain_colour)]], BeforeValidator(_list), Field(min_length=1)
-    ] = ["#f4f2ea"]
+    ball_colours: Annotated[tuple[OwnColour, ...], BeforeValidator(_list), Field(min_length=1)] = ("#f4f2ea",)
     disc_colour: Colour = "ball"
     ring_colour: Colour = "#151515"
     ink_colour: Colour = "#151515"
@@ -75,3 +72,9 @@ def load_make(name: str) -> Make:
     if not Path(name).suffix:
         raise UsageError(f"no make is called {name!r}; choose from {', '.join(make_names())}, or give a .toml file")
     return load_settings(Path(name), Make)
+
+
+def load_makes(names: list[str]) -> dict[str, Make]:
+    """Return makes by a short name that is safe in a spreadsheet cell. "all" stands for every built-in one."""
+    names = [each for name in names for each in (make_names() if name == "all" else [name])]
+    return {Path(name).stem.lstrip("=+-@\t\r "): load_make(name) for name in names}

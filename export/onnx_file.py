@@ -52,7 +52,7 @@ def describe(path: Path, description: Description) -> None:
 def check_parity(network: DigitNet, path: Path, crops: Crops) -> float:
     """Return the largest difference between the logits of torch and ONNX Runtime; fail if it is more than rounding."""
     with torch.no_grad():
-        expected = torch.cat([network(batch) for batch in torch.from_numpy(crops).split(256)]).numpy()
+        expected = torch.cat([network(batch) for batch in torch.split(torch.from_numpy(crops), 256)]).numpy()
     difference = float(np.abs(OnnxRecognizer(path).logits(crops) - expected).max())
     if not difference <= MAX_LOGIT_DIFFERENCE:
         raise ModelError(f"ONNX Runtime disagrees with torch by {difference:.3g}, over {MAX_LOGIT_DIFFERENCE}")

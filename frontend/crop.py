@@ -28,6 +28,11 @@ class Box:
         x, y, width, height = cv2.boundingRect(np.ascontiguousarray(mask).view(np.uint8))
         return cls(left + x, top + y, left + x + width, top + y + height) if width else None
 
+    @classmethod
+    def union(cls, boxes: list["Box"]) -> "Box":
+        left, top = min(box.left for box in boxes), min(box.top for box in boxes)
+        return cls(left, top, max(box.right for box in boxes), max(box.bottom for box in boxes))
+
     @property
     def width(self) -> int:
         return self.right - self.left

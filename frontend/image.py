@@ -1,10 +1,12 @@
 """Load pictures as people have them."""
 
 import os
+import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeAlias
 
 import cv2
@@ -20,6 +22,8 @@ Source: TypeAlias = str | os.PathLike[str] | Array
 MAX_MEGAPIXELS = 250  # above the 200 of the largest phone cameras
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "TIFF", "BMP", "GIF")
 SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif"}
+WRITABLE = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
+DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
 PILLOW_QUIET_PIXELS = 80_000_000  # Pillow warns a little above this
 
 pi_heif.register_heif_opener()
@@ -35,7 +39,7 @@ class Photo:
 
     @property
     def shrunk_by(self) -> float:
-        return max(self.size) / max(self.pixels.shape[:2])
+        return max(self.size) / int(max(self.pixels.shape[:2]))
 
 
 def load_photo(source: Source, enough_px: int) -> Photo:
@@ -48,11 +52,36 @@ def load_photo(source: Source, enough_px: int) -> Photo:
     try:
         return _from_file(source, enough_px)
     except UnidentifiedImageError as error:
-        cause = "not a JPEG, PNG, WebP, HEIC, TIFF, BMP or GIF picture" if os.stat(source).st_size else "empty file"  # noqa: PTH116
+        cause = "not a JPEG, PNG, WebP, HEIC, TIFF, BMP or GIF picture" if Path(source).stat().st_size else "empty file"
         raise ImageError(f"{source}: {cause}") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:  # what Pillow's decoders raise
+    except DECODER_ERRORS as error:
         cause = getattr(error, "strerror", None) or f"damaged or cut short ({' '.join(str(error).split())})"
         raise ImageError(f"{source}: {cause}") from error
+
+
+def list_pictures(folder: Path) -> list[Path]:
+    """Return the files in and below a folder that are pictures by name or by content, without hidden ones."""
+    shown = (path for path in folder.rglob("*") if not any(part[0] == "." for part in path.relative_to(folder).parts))
+    return sorted(path for path in shown if path.is_file() and (path.suffix.lower() in SUFFIXES or _opens(path)))
+
+
+def _opens(path: Path) -> bool:
+    try:
+        with _own_limit(), Image.open(path, formats=FORMATS):
+            return True
+    except DECODER_ERRORS:
+        return False
+
+
+def save_picture(path: Path, picture: Picture) -> None:
+    """Write a picture in the format that the path's extension names."""
+    if path.suffix.lower() not in WRITABLE:
+        raise ImageError(f"{path}: the name of a picture to write must end in one of {', '.join(WRITABLE)}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(cv2.imencode(path.suffix, picture)[1].tobytes())
+    except OSError as error:
+        raise ImageError(f"{path}: cannot be written ({error.strerror})") from error
 
 
 def shrink(picture: Picture, longest_px: float) -> Picture:

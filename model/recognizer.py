@@ -22,7 +22,7 @@ class Calibration:
     ball_slope: float = 1.0
     ball_intercept: float = 3.0
     ball_threshold: float = 0.998  # the least confidence at which a ball is called
-    sure_cell: float = 0.9  # the sureness from which the rules of Sudoku may not change a cell
+    sure_cell: float = 0.99  # the sureness from which the rules of Sudoku may not change a cell
 
     def ball_confidence(self, margin: float) -> float:
         return (1 + math.tanh((self.ball_slope * margin + self.ball_intercept) / 2)) / 2

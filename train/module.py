@@ -20,7 +20,7 @@ class DigitModule(lightning.LightningModule):
     def __init__(self, recipe: dict[str, Any]) -> None:
         super().__init__()
         self.recipe = recipe
-        self.network = DigitNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network = DigitNet().to(memory_format=torch.channels_last)
 
     def training_step(self, batch: Batch) -> Tensor:
         crops, labels = batch
@@ -31,7 +31,10 @@ class DigitModule(lightning.LightningModule):
     def validation_step(self, batch: Batch) -> None:
         crops, labels = batch
         logits = self.network(crops)
-        metrics = {"val_loss": cross_entropy(logits, labels), "val_accuracy": (logits.argmax(1) == labels).float().mean()}
+        metrics = {
+            "val_loss": cross_entropy(logits, labels),
+            "val_accuracy": (logits.argmax(1) == labels).float().mean(),
+        }
         self.log_dict(metrics, prog_bar=True, batch_size=len(labels))
 
     def configure_optimizers(self) -> OptimizerLRSchedulerConfig:

@@ -60,7 +60,7 @@ def _upright(one: Layout | None, other: Layout | None) -> float:
 def split_digits(layout: Layout) -> list[tuple[Box, ...]]:
     """Return the row as one digit, as two, or both ways."""
     box = layout.box
-    splits: list[tuple[Box, ...]] = [(box,)] if box.width < WIDEST_DIGIT * box.height else []
+    splits: list[tuple[Box, ...]] = [(box,)] if layout.parts < 2 and box.width < WIDEST_DIGIT * box.height else []
     if NARROWEST_PAIR < box.width / box.height < WIDEST_PAIR:
         window = np.s_[box.top : box.bottom, box.left : box.right]
         across = np.linspace(-1, 1, box.width)
@@ -72,7 +72,7 @@ def split_digits(layout: Layout) -> list[tuple[Box, ...]]:
         if left and right and _level(left, right, box):
             if not bridge:
                 return [(left, right)]
-            if bridge < MAX_BRIDGE and box.width > TOUCHING_PAIR * box.height:
+            if bridge < MAX_BRIDGE and (layout.parts > 1 or box.width > TOUCHING_PAIR * box.height):
                 splits.append((left, right))
     return splits
 

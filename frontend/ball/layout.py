@@ -25,6 +25,7 @@ class Layout:
     ink: Ink  # upright, without the mark
     digits: Mask
     box: Box
+    parts: int  # the separate pieces that are nearly as tall as the row
     mark: float  # a bar, T, arc or barcode under the digits
     letter: float  # a letter above them
     stray: float  # ink beside the digits that is no part of them, as a share of theirs
@@ -50,7 +51,7 @@ def lay_out(face: Face, marks: MarkScores, angle_deg: float) -> Layout | None:
     row = _digit_row(above_bar)
     if not row:
         return None
-    box = _union([pieces[label] for label in row])
+    box = Box.union([pieces[label] for label in row])
     if not (SHORTEST < box.height / RADIUS_PX < TALLEST and abs(box.centre[1] - MIDDLE) < MAX_RISE * RADIUS_PX):
         return None
 
@@ -65,12 +66,17 @@ def lay_out(face: Face, marks: MarkScores, angle_deg: float) -> Layout | None:
     chosen[row] = True
     if bar > FAINT_BAR:
         ink[cut:] = 0
-    return Layout(angle_deg, ink, chosen[labels], box, mark, letter, area[beside].sum() / area[row].sum())
-
-
-def _union(boxes: list[Box]) -> Box:
-    left, top = min(box.left for box in boxes), min(box.top for box in boxes)
-    return Box(left, top, max(box.right for box in boxes), max(box.bottom for box in boxes))
+    parts = sum(pieces[label].height > 0.75 * box.height for label in row)
+    return Layout(
+        angle_deg,
+        ink,
+        chosen.take(np.asarray(labels, int)),
+        box,
+        parts,
+        mark,
+        letter,
+        area[beside].sum() / area[row].sum(),
+    )
 
 
 def _digit_row(pieces: dict[int, Box]) -> list[int]:
@@ -81,7 +87,7 @@ def _digit_row(pieces: dict[int, Box]) -> list[int]:
     tallest = max(box.height for box in central.values())
     row = [label for label, box in central.items() if box.height >= 0.6 * tallest]
     for _ in range(2):
-        band = _union([pieces[label] for label in row])
+        band = Box.union([pieces[label] for label in row])
         for label, box in pieces.items():
             apart = max(box.left - band.right, band.left - box.right)
             clear = max(box.top - band.bottom, band.top - box.bottom)
@@ -98,7 +104,7 @@ def _underline(pieces: list[Box], digits: Box) -> float:
     near = [box for box in pieces if box.top - digits.bottom < 0.4 * digits.height]
     if not near:
         return 0
-    whole = _union(near)
+    whole = Box.union(near)
     covered = min(sum(box.width for box in near) * (2 if len(near) > 3 else 1), whole.width)
     if whole.width < 1.8 * whole.height or abs(whole.centre[0] - MIDDLE) > 0.25 * RADIUS_PX:
         return 0

@@ -13,7 +13,9 @@ DEFAULT_NUMBERS = "1-90"
 def parse_numbers(numbers: str | Iterable[int]) -> frozenset[int]:
     """Return the numbers in play, given as text ("1-75", "1-49, 55") or as integers (`range(1, 76)`)."""
     if isinstance(numbers, tuple) and len(numbers) == 2:
-        raise UsageError(f'numbers {numbers} could be a range or two balls; write "{numbers[0]}-{numbers[1]}", or a list')
+        raise UsageError(
+            f'numbers {numbers} could be a range or two balls; write "{numbers[0]}-{numbers[1]}", or a list'
+        )
     advice = UsageError(f"numbers must lie within 0-99 and be written like 1-75, not {numbers!r}")
     found: set[int] = set()
     if isinstance(numbers, str):

@@ -35,7 +35,7 @@ class Print:
     @property
     def radius(self) -> float:
         """In radians."""
-        return float(np.arcsin(min(np.trace(self.stretch) / 2, 1)))
+        return float(np.arcsin(min(float(self.stretch[0, 0] + self.stretch[1, 1]) / 2, 1)))
 
     @property
     def tilt_deg(self) -> float:
@@ -59,7 +59,9 @@ def find_prints(sphere: Sphere, unwarped: Grey) -> list[Print]:
     keep = (support >= MIN_SUPPORT) & _plausible(centres, radii)
     prints = [
         Print(axes, np.array([[1 + a, b], [b, 1 - a]], np.float32) * np.float32(radius), float(share))
-        for axes, radius, (a, b), share in zip(tangent_axes(centres[keep]), radii[keep], skew[keep], support[keep], strict=True)
+        for axes, radius, (a, b), share in zip(
+            tangent_axes(centres[keep]), radii[keep], skew[keep], support[keep], strict=True
+        )
     ]
     return sorted(prints, key=lambda found: -found.support * (1 + found.centre[2]))
 

@@ -8,6 +8,7 @@ from numbra.frontend.arrays import Array, Picture
 PLAIN_SHARE = 0.7  # of the frame's border that must have one colour
 NOISE_LEVELS = 5
 LIMB_SHARE = 0.07  # of the ball's contrast, at which the silhouette is cut
+RING_PX = 11  # rings as dark as the backdrop cut a ball into pieces this far apart
 ROUNDNESS = 0.03  # of the radius, by which the silhouette may leave the circle
 
 
@@ -23,8 +24,11 @@ def find_silhouettes(frame: Picture, smallest_px: float) -> list[tuple[float, fl
     level = max(NOISE_LEVELS, LIMB_SHARE * float(difference.max()))
     if np.mean(np.abs(border.astype(int) - backdrop) <= level) < PLAIN_SHARE:
         return []
-    contours, _ = cv2.findContours((difference > level).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    large = [contour for contour in contours if len(contour) > 4 * smallest_px]
+    shapes = cv2.morphologyEx(
+        (difference > level).view(np.uint8), cv2.MORPH_CLOSE, np.ones((RING_PX, RING_PX), np.uint8)
+    )
+    contours, _ = cv2.findContours(shapes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    large = [contour for contour in contours if min(cv2.boundingRect(contour)[2:]) > smallest_px]
     return [circle for contour in large if (circle := _fit_circle(_rim(contour)))[2] > smallest_px]
 
 

@@ -37,7 +37,11 @@ def view_ball(frame: Picture, watch: Stopwatch) -> BallView | None:
         return None
     # The clearest circle may be a print, or a poor fit: try the others that overlap it, but never another ball.
     best = outlines[0]
-    fits = [other for other in outlines if other.distance_to(best) < max(other.radius, best.radius) and not best.holds(other)]
+    fits = [
+        other
+        for other in outlines
+        if other.distance_to(best) < max(other.radius, best.radius) and not best.holds(other)
+    ]
     views = []
     for outline in fits[:MAX_TRIES]:
         sphere = cut_out(frame, outline)

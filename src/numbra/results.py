@@ -117,3 +117,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
     return value.value if isinstance(value, Code) else value
+
+
+def name_cells(cells: tuple[Cell, ...]) -> str:
+    """Return cells as solvers name them: r1c1 is the top left."""
+    return ", ".join(f"r{row + 1}c{column + 1}" for row, column in cells)

@@ -18,7 +18,10 @@ SEEN_TILT_DEG = 60  # a print nearer than this is expected to show its mark
 
 @dataclass(frozen=True)
 class Verdict:
-    """`margin` is the evidence by which the guess beats its closest rival, or beats reading nothing."""
+    """`margin` is the evidence by which the guess beats its closest rival, or beats reading nothing.
+
+    `marked` says that marks or letters, and not only the digits, show which way is up.
+    """
 
     reading: BallReading
     margin: float
@@ -37,7 +40,8 @@ def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Ca
     guess = int(TEXTS[possible[0]])
     confidence = calibration.ball_confidence(margin)
 
-    code, reason, alternatives = None, None, ()
+    code, reason = None, None
+    alternatives: tuple[int, ...] = ()
     if support.max() < LEGIBLE:
         unread = BallReading(code=Code.UNSURE, reason="no print on the ball is legible", prints=summaries)
         return Verdict(unread, margin, False)
@@ -55,7 +59,7 @@ def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Ca
     reading = BallReading(
         guess=guess, confidence=confidence, code=code, reason=reason, alternatives=alternatives, prints=summaries
     )
-    return Verdict(reading, margin, sum(vote for vote, _ in votes.values()) >= CLEAR_UP)
+    return Verdict(reading, margin, len(possible) == 1 and abs(sum(vote for vote, _ in votes.values())) >= CLEAR_UP)
 
 
 def _margin(support: Array, ways: list[int]) -> tuple[float, int, bool]:

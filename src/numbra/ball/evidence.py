@@ -49,7 +49,7 @@ class PrintEvidence:
             text = best[0]
         else:
             text = "".join(column[0] if len(set(column)) == 1 else "?" for column in zip(*best[-10:], strict=False))
-        return PrintReading(text, round(self.face.place.tilt_deg, 1), round(float(support.max()), 2))
+        return PrintReading(text, round(self.face.place.tilt_deg, 1), abs(round(float(support.max()), 2)))
 
 
 def weigh_print(face: Face, candidates: list[Candidate], scores: list[Array]) -> PrintEvidence:

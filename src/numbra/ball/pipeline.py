@@ -20,6 +20,7 @@ from numbra.frontend.stopwatch import Stopwatch
 from numbra.model.recognizer import Recognizer
 from numbra.results import BallReading, Code
 
+SETTLED_MARGIN = 6.0
 ENOUGH_PX = 900  # the smallest ball that is looked for then spans 160
 
 
@@ -69,7 +70,9 @@ def trace_ball(sources: list[Source], recognizer: Recognizer, numbers: frozenset
     angles = [marked_angles(marks) for marks in trace.marks]
     watch.lap("T score")
     verdict = _try_angles(trace, angles, recognizer, numbers)
-    if not (verdict.reading.accepted and verdict.marked):  # with no mark to go by, the digits decide which way is up
+    if (
+        not verdict.marked or verdict.margin < SETTLED_MARGIN
+    ):  # with no mark to go by, the digits decide which way is up
         verdict = _try_angles(trace, [list(SWEEP_DEG)] * len(angles), recognizer, numbers)
     trace.reading, trace.margin = verdict.reading, verdict.margin
     return trace
@@ -86,7 +89,9 @@ def _load_exposures(sources: list[Source]) -> list[Picture]:
     return [first.pixels, *(cv2.resize(photo.pixels, first.pixels.shape[1::-1]) for photo in photos[1:])]
 
 
-def _try_angles(trace: BallTrace, angles: list[list[float]], recognizer: Recognizer, numbers: frozenset[int]) -> Verdict:
+def _try_angles(
+    trace: BallTrace, angles: list[list[float]], recognizer: Recognizer, numbers: frozenset[int]
+) -> Verdict:
     """Add each print's candidates at these angles to the trace, scored in one batch, and decide."""
     offers = [
         find_candidates(evidence.face, marks, some)

@@ -1,1 +1,1 @@
-"""x"""
+"""The `numbra` command. Each command imports what it needs when it runs, so that all start fast."""

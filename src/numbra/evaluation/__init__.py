@@ -1,1 +1,1 @@
-"""x"""
+"""Measure recognizers: calibration, scores on labelled folders, and comparisons."""

@@ -1,0 +1,58 @@
+"""Write rendered pictures as a labelled folder."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from numbra.datasets.ball_cases import plain_case
+from numbra.datasets.fonts import Fonts
+from numbra.datasets.make import Make
+from numbra.datasets.sudoku_page import GROUPS, page_case
+from numbra.errors import UsageError
+from numbra.frontend.arrays import Picture
+from numbra.frontend.image import save_picture
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The pictures of one case by file name, and its row of `labels.csv`."""
+
+    pictures: dict[str, Picture]
+    row: dict[str, str]
+
+
+def ball_samples(makes: dict[str, Make], fonts: Fonts, count: int, seed: int, wear: float) -> Iterator[Sample]:
+    for index in range(count):
+        name = list(makes)[index % len(makes)]
+        case = plain_case(makes[name], fonts, wear, np.random.default_rng([seed, index]))
+        first, second = (f"ball{index:05}_{bank}.png" for bank in "ab")
+        row = {"file": first, "second_exposure": second, "number": str(case.ball.number), "group": name}
+        yield Sample(dict(zip((first, second), case.exposures, strict=True)), row)
+
+
+def sudoku_samples(fonts: Fonts, count: int, seed: int, wear: float) -> Iterator[Sample]:
+    for index in range(count):
+        group = GROUPS[index % len(GROUPS)]
+        case = page_case(group, fonts, np.random.default_rng([seed, index]), wear)
+        givens, typed = case.filling.givens, case.filling.typed
+        grid, visible = ("".join(str(cells.get(cell, 0)) for cell in range(81)) for cells in (givens, givens | typed))
+        name = f"sudoku{index:05}.{'png' if typed else 'jpg'}"
+        yield Sample(
+            {name: case.picture}, {"file": name, "grid": grid, "visible": visible * bool(typed), "group": group}
+        )
+
+
+def write_folder(folder: Path, samples: Iterable[Sample]) -> None:
+    """Write the samples to a new or empty folder."""
+    if folder.is_dir() and any(folder.iterdir()):
+        raise UsageError(f"{folder} is not empty; choose a new folder, so that no labels are overwritten")
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "labels.csv").open("w", newline="", encoding="utf-8") as labels:
+        table = csv.writer(labels, lineterminator="\n")
+        for index, sample in enumerate(samples):
+            for name, picture in sample.pictures.items():
+                save_picture(folder / name, picture)
+            table.writerows([sample.row.values()] if index else [sample.row.keys(), sample.row.values()])

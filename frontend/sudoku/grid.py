@@ -1,0 +1,138 @@
+"""Find Sudoku grids: the nine by nine cells of a lattice that are best ruled, and their 10×10 crossings."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from numbra.frontend.arrays import Array, Grey, Picture
+from numbra.frontend.image import shrink
+from numbra.frontend.sudoku.cells import draw_edges, find_lines, find_patches
+from numbra.frontend.sudoku.lattice import Lattice, find_lattices
+
+# Longest side, faintest line in grey levels, and whether to take any edge for a line. Most pictures need the first.
+SEARCHES = (
+    (640, 2, False),
+    (640, 14, False),
+    (900, 6, True),
+    (360, 1, False),
+    (1400, 3, False),
+    (900, 1, False),
+    (1800, 6, True),
+)
+PROBE_PX = 24  # a cell's side while its lines are measured
+MIN_RULED = 0.62  # the share of the inner cell sides that must show a line
+WELL_RULED = 0.88
+OPEN_CELLS_COST = 0.25
+PROMINENT = 0.12  # a grid with this share of the picture is not a solution printed beside a larger one
+LARGEST_LATTICE = 30  # cells
+
+
+@dataclass(frozen=True)
+class GridOutline:
+    """`crossings` (10, 10, 2) are x and y in the picture, by row and column, not yet upright."""
+
+    crossings: Array
+    ruled: float  # from 0 to 1: how clearly its lines show, and how many of its cells they close
+
+    @property
+    def corners(self) -> Array:
+        return self.crossings[[0, 0, -1, -1], [0, -1, -1, 0]]
+
+    @property
+    def area(self) -> float:
+        return float(cv2.contourArea(self.corners.astype(np.float32)))
+
+    def overlaps(self, other: "GridOutline") -> bool:
+        return cv2.pointPolygonTest(self.corners.astype(np.float32), other.crossings[5, 5].tolist(), False) > 0
+
+
+def find_grids(grey: Grey) -> list[GridOutline]:
+    """Return the grids in a picture, largest first."""
+    grids: list[GridOutline] = []
+    for longest_px, faintest, any_edge in SEARCHES:
+        small = shrink(grey, longest_px)
+        small = draw_edges(small) if any_edge else small
+        zoom = np.array(grey.shape[::-1]) / small.shape[::-1]
+        for lattice in find_lattices(find_patches(find_lines(small, faintest)), count=3):
+            # Where thin lines are too faint to close a cell, the patches are the boxes.
+            for cells_per_patch in (1, 3) if np.ptp(lattice.places, axis=0).max() < 3 else (1,):
+                if grid := _best_window(small, lattice, cells_per_patch):
+                    grids.append(GridOutline((grid.crossings + 0.5) * zoom - 0.5, grid.ruled))
+        if any(grid.ruled >= WELL_RULED and grid.area > PROMINENT * grey.size for grid in grids):
+            break
+    distinct: list[GridOutline] = []
+    for grid in sorted(grids, key=lambda grid: -grid.ruled):
+        if not any(other.overlaps(grid) or grid.overlaps(other) for other in distinct):
+            distinct.append(grid)
+    return sorted(distinct, key=lambda grid: -grid.area)
+
+
+def square(picture: Picture, crossings: Array, cell_px: int) -> Picture:
+    """Return the cells between the crossings, each as a square of `cell_px`."""
+    rows, columns = crossings.shape[0] - 1, crossings.shape[1] - 1
+    down, across = (_spread(count, cell_px) for count in (rows, columns))
+    x, y = (down @ crossings[..., axis].astype(np.float32) @ across.T for axis in (0, 1))
+    return cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _spread(count: int, cell_px: int) -> Array:
+    """Return the weights that interpolate from `count` + 1 crossings to the pixels between them."""
+    at = (np.arange(count * cell_px) + 0.5) / cell_px
+    return np.asarray(np.maximum(1 - np.abs(at[:, None] - np.arange(count + 1)), 0), np.float32)
+
+
+def _best_window(grey: Grey, lattice: Lattice, cells_per_patch: int) -> GridOutline | None:
+    # Every window that shares most of the lattice, in cells, with one more cell all round to see the border in.
+    low, high = lattice.places.min(0) * cells_per_patch, (lattice.places.max(0) + 1) * cells_per_patch
+    if (high - low).max() > LARGEST_LATTICE:
+        return None
+    spare = np.maximum(9 - (high - low), 1) + 1
+    columns, rows = (np.arange(start, stop + 1) for start, stop in zip(low - spare, high + spare, strict=True))
+    points = np.stack(np.meshgrid(columns, rows), 2)
+    probe = square(grey, lattice.to_picture(points / cells_per_patch - 0.5), PROBE_PX)
+    (across, drop), (down, shift) = _measure_lines(probe), _measure_lines(np.ascontiguousarray(probe.T))
+
+    # A window scores by the lines within it. Its border counts for less, as some grids have none.
+    weights = np.ones((10, 9), np.float32)
+    weights[[0, -1]] = 0.4
+    windows = (len(rows) - 11, len(columns) - 11)
+    totals = [
+        cv2.matchTemplate(np.ascontiguousarray(lines[:, 1:-1]), weights, cv2.TM_CCORR) for lines in (across, down)
+    ]
+    top, left = np.unravel_index((totals[0] + totals[1].T).argmax(), windows)
+    level, plumb = np.s_[top : top + 10, left + 1 : left + 10], np.s_[left : left + 10, top + 1 : top + 10]
+    inner = np.concatenate([across[level][1:-1], down[plumb][1:-1]])
+    rims = [inner[:8, 0], inner[:8, -1], inner[8:, 0], inner[8:, -1]]  # lines must run on through the outer cells
+    if inner.mean() < MIN_RULED or min(rim.mean() for rim in rims) < 0.25:
+        return None
+    nudge = np.stack([_along_lines(shift[plumb], down[plumb]).T, _along_lines(drop[level], across[level])], 2)
+    crossings = points[top + 1 : top + 11, left + 1 : left + 11] + nudge
+    crossings = lattice.to_picture(crossings / cells_per_patch - 0.5)
+    middles = (crossings[:-1, :-1] + crossings[1:, 1:]) / 2
+    in_frame = np.all((middles > 0) & (middles < grey.shape[::-1]))  # or it would hide givens
+    ruled = float(inner.mean()) - OPEN_CELLS_COST * max(1 - len(lattice.places) / 54, 0)
+    return GridOutline(crossings, ruled) if in_frame else None
+
+
+def _measure_lines(probe: Grey) -> tuple[Array, Array]:
+    """Return, for the level side between each cell and the one below, how clearly it is ruled, and how far off."""
+    rows, columns = len(probe) // PROBE_PX, probe.shape[1] // PROBE_PX
+    thirds = cv2.resize(probe.astype(np.float32), (columns * 4, len(probe)), interpolation=cv2.INTER_AREA)
+    ridge = cv2.morphologyEx(thirds, cv2.MORPH_BLACKHAT, np.ones((9, 1), np.uint8))
+    ridge = cv2.erode(cv2.dilate(ridge, np.ones((2, 1), np.uint8)), np.ones((1, 4), np.uint8), anchor=(0, 0))[:, ::4]
+    bands = ridge[PROBE_PX // 2 : -PROBE_PX // 2].reshape(rows - 1, PROBE_PX, columns)
+    offsets = (np.arange(PROBE_PX) - PROBE_PX / 2) / PROBE_PX
+    near = bands * np.clip(1.25 - np.abs(offsets) * 3.5, 0, 1)[:, None]
+    depth, clutter = near.max(1), np.median(bands, axis=1)
+    core = np.maximum(near - 0.6 * depth[:, None], 0) + 1e-6
+    clear = np.clip((depth - 2 * clutter - 0.7) / 2, 0, 1)
+    return clear.astype(np.float32), (core * offsets[:, None]).sum(1) / core.sum(1)
+
+
+def _along_lines(offsets: Array, clear: Array) -> Array:
+    """Return each line's offset at its ten crossings, from those of its nine sides, without strays."""
+    padded = np.pad(np.where(clear > 0.3, offsets, 0), ((0, 0), (1, 1)), mode="reflect")
+    steady = np.median([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], axis=0)
+    ends = np.pad(steady, ((0, 0), (1, 1)), mode="edge")
+    return np.asarray((ends[:, :-1] + ends[:, 1:]) / 2)

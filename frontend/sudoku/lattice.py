@@ -1,0 +1,127 @@
+"""Link patches into lattices. A lattice needs no border, and survives missing cells and a curved page."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from numbra.frontend.arrays import Array
+from numbra.frontend.sudoku.cells import Patches
+
+MAX_PATCHES = 700  # the largest are kept, so that graph paper cannot stall the search
+LINK_STEP = (0.95, 1.6)  # from one patch to the next, in its own sides: the line between them adds to it
+LINK_DRIFT = 0.22
+BEND_STIFFNESS = 0.01  # with all 81 cells known; fewer justify less of a bend
+FEWEST_CELLS = 3
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """A map from cell coordinates to the picture: a perspective view of a gently bent sheet."""
+
+    places: Array  # (N, 2): the column and row of each patch that belongs to it
+    homography: Array
+    bend: Array  # (10, 2): a cubic in the cell coordinates
+
+    @classmethod
+    def fit(cls, places: Array, centres: Array, cell_corners: tuple[Array, Array]) -> "Lattice | None":
+        homography, _ = cv2.findHomography(np.vstack([places, cell_corners[0]]), np.vstack([centres, cell_corners[1]]))
+        if homography is None:
+            return None
+        terms = _cubic(places, places)
+        miss = _project(centres, np.linalg.pinv(homography)) - places
+        return cls(
+            places,
+            homography,
+            np.linalg.solve(terms.T @ terms + BEND_STIFFNESS * (81 / len(places)) ** 2 * np.eye(10), terms.T @ miss),
+        )
+
+    def to_picture(self, points: Array) -> Array:
+        flat = points.reshape(-1, 2)
+        return _project(flat + _cubic(flat, self.places) @ self.bend, self.homography).reshape(points.shape)
+
+    def to_cells(self, points: Array) -> Array:
+        straight = _project(points, np.linalg.pinv(self.homography))
+        return np.asarray(straight - _cubic(straight, self.places) @ self.bend)
+
+
+def _project(points: Array, homography: Array) -> Array:
+    return np.asarray(cv2.perspectiveTransform(points.astype(float)[None], homography)[0])
+
+
+def _cubic(points: Array, places: Array) -> Array:
+    """Return the cubic's terms. It is held constant away from the known cells, where it would run wild."""
+    low, high = places.min(0), places.max(0)
+    x, y = ((np.clip(points, low - 0.7, high + 0.7) - (low + high) / 2) / 4.5).T
+    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y, x**3, x * x * y, x * y * y, y**3], 1)
+
+
+def find_lattices(patches: Patches, count: int) -> list[Lattice]:
+    """Return the lattices that cover the most of the picture, largest first."""
+    largest = np.argsort(-patches.areas)[:MAX_PATCHES]
+    patches = Patches(patches.centres[largest], patches.sides[largest])
+    areas = patches.areas
+    groups = sorted(_linked_groups(patches), key=lambda group: -areas[list(group)].sum())
+    taken = np.zeros(len(areas), bool)
+    lattices: list[Lattice] = []
+    for group in groups:
+        if len(lattices) < count and not taken[list(group)].any() and (grown := _grow(patches, group)):
+            lattices.append(grown[0])
+            taken[grown[1]] = True
+    return lattices
+
+
+Group = dict[int, tuple[Array, Array]]  # for each patch: its place, and its sides turned to match the group's
+
+
+def _linked_groups(patches: Patches) -> list[Group]:
+    centres, sides, areas = patches.centres, patches.sides, patches.areas
+    steps = np.abs((centres[None] - centres[:, None]) @ np.linalg.inv(sides))
+    along, drift = np.maximum(steps[..., 0], steps[..., 1]), np.minimum(steps[..., 0], steps[..., 1])
+    links = (along > LINK_STEP[0]) & (along < LINK_STEP[1]) & (drift < LINK_DRIFT) & (areas < 1.6 * areas[:, None])
+    links &= links.T
+    groups, seen = [], set()
+    for seed in np.argsort(-links.sum(1), kind="stable").tolist():
+        if seed in seen or not links[seed].any():
+            continue
+        group: Group = {seed: (np.zeros(2), sides[seed])}
+        seen.add(seed)
+        queue = deque([seed])
+        while queue:
+            here = queue.popleft()
+            place, axes = group[here]
+            inverse = np.linalg.inv(axes)
+            for there in np.flatnonzero(links[here]).tolist():
+                if there not in seen:
+                    step = (centres[there] - centres[here]) @ inverse
+                    quarter = np.rint(sides[there] @ inverse).clip(-1, 1)
+                    if np.abs(quarter).sum() == 2 and np.abs(quarter).sum(0).min() and np.abs(quarter).sum(1).min():
+                        group[there] = (place + np.rint(step / np.abs(step).max()), quarter.T @ sides[there])
+                        seen.add(there)
+                        queue.append(there)
+        if len(group) >= FEWEST_CELLS:
+            groups.append(group)
+    return groups
+
+
+def _grow(patches: Patches, group: Group) -> tuple[Lattice, Array] | None:
+    """Fit a group, then take in the patches beyond its gaps that the fit predicts, and drop those that it does not."""
+    members = np.array(list(group))
+    places, axes = (np.array(part) for part in zip(*group.values(), strict=True))
+    # The first patch's own sides keep the fit determined when the group is a single row.
+    reach = np.array([[0.5, 0], [0, 0.5], [-0.5, 0], [0, -0.5]])
+    anchor = (reach, patches.centres[members[0]] + reach @ axes[0] * 1.08)
+    lattice = None
+    for _ in range(5):
+        if len(members) < FEWEST_CELLS or not (lattice := Lattice.fit(places, patches.centres[members], anchor)):
+            return None
+        found = lattice.to_cells(patches.centres)
+        span = np.abs(lattice.to_cells(patches.centres + patches.sides.sum(1) / 2) - found) * 2
+        nearest = np.rint(found)
+        near = np.all((nearest >= places.min(0) - 3) & (nearest <= places.max(0) + 3), 1)
+        fits = near & np.all((np.abs(found - nearest) < 0.2) & (span > 0.55) & (span < 1.2), 1)
+        if set(np.flatnonzero(fits)) == set(members):
+            break
+        members, places = np.flatnonzero(fits), nearest[fits]
+    return (lattice, members) if lattice else None

@@ -1,0 +1,3 @@
+from numbra.cli.app import main
+
+main()

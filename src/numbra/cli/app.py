@@ -1,0 +1,55 @@
+"""The command tree, and the one place where errors become messages."""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from numbra.cli import demo, read, synth, training
+from numbra.cli.console import BAD_INPUT, complain
+from numbra.errors import NumbraError
+
+EXTRAS = {
+    "train": ("torch", "torchvision", "lightning", "onnx", "onnxscript"),
+    "report": ("scipy", "matplotlib", "jinja2"),
+}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (demo.demo, read.ball, read.sudoku, synth.synth, synth.fonts, training.train, training.export):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"numbra {version('numbra')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
+) -> None:
+    """Read printed digits on bingo balls and in Sudoku photos. A reading is right, or refused with the reason.
+
+    Exit status: 0 done or all accepted, 1 something refused, 2 bad usage or an unreadable file.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # for file names that the terminal cannot show
+    try:
+        app(prog_name="numbra")
+    except NumbraError as error:
+        complain(str(error))
+    except ModuleNotFoundError as error:
+        extra = next((extra for extra, modules in EXTRAS.items() if str(error.name).split(".")[0] in modules), None)
+        if not extra:
+            raise
+        complain(f"this needs the {extra} extra; in numbra's checkout, run: pip install '.[{extra}]'")
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    sys.exit(BAD_INPUT)

@@ -1,0 +1,28 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from numbra.cli.console import note
+
+if TYPE_CHECKING:
+    from numbra.datasets.fonts import Fonts
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+RecognizerName = Annotated[str, typer.Option("--recognizer", help="cnn, or the path of an .onnx file.")]
+Numbers = Annotated[str, typer.Option(help="The ball numbers in play, within 0-99.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 2, help="The same seed gives the same result.")]
+FontFolder = Annotated[Path | None, typer.Option("--fonts", help="Use the fonts in this folder.")]
+
+
+def choose_fonts(folder: Path | None) -> "Fonts":
+    """Return the fonts in a folder, or else the best at hand, and say which they are."""
+    from numbra.datasets.fonts import find_fonts, load_fonts
+
+    fonts = load_fonts(folder) if folder else find_fonts()
+    for skipped in fonts.skipped:
+        note(f"Skipped {skipped}.")
+    note(fonts.origin)
+    return fonts

@@ -1,0 +1,81 @@
+"""`numbra ball` and `numbra sudoku`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from numbra.cli.console import print_json, printable
+from numbra.cli.options import Json, Numbers, RecognizerName
+from numbra.cli.text import ball_text, sudoku_text
+from numbra.errors import UsageError
+
+Images = Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Pictures, or folders of them.", readable=False)]
+Explain = Annotated[Path | None, typer.Option(help="Write a sheet of every stage, with its time, to this picture.")]
+
+
+def ball(
+    images: Images,
+    second: Annotated[Path | None, typer.Option(help="The second exposure of the same ball.")] = None,
+    numbers: Numbers = "1-90",
+    explain: Explain = None,
+    recognizer: RecognizerName = "cnn",
+    as_json: Json = False,
+) -> None:
+    """Read the number on a ball."""
+    from numbra.cli.batch import expand, output_paths, run_batch
+    from numbra.frontend.image import save_picture
+    from numbra.reader import Reader
+
+    pictures = expand(images)
+    if second and len(pictures) > 1:
+        raise UsageError("--second belongs to one ball; give one picture with it")
+    sheets = output_paths(explain, pictures, [second])
+    reader = Reader(recognizer, numbers=numbers)
+
+    def read(path: Path) -> bool:
+        trace = reader.trace_ball(path, second)
+        if sheets:
+            from numbra.drawing.ball import explain_ball
+
+            save_picture(sheets[path], explain_ball(trace))
+        if as_json:
+            print_json({"file": str(path), **trace.reading.to_dict()})
+        else:
+            print(f"{printable(str(path))}: {ball_text(trace.reading)}")
+        return trace.reading.accepted
+
+    run_batch(pictures, read, as_json)
+
+
+def sudoku(
+    images: Images,
+    solve: Annotated[bool, typer.Option("--solve", help="Print the solution too.")] = False,
+    overlay: Annotated[Path | None, typer.Option(help="Write the photo with the reading and solution on it.")] = None,
+    explain: Explain = None,
+    recognizer: RecognizerName = "cnn",
+    as_json: Json = False,
+) -> None:
+    """Read the givens of a Sudoku."""
+    from numbra.cli.batch import expand, output_paths, run_batch
+    from numbra.drawing.sudoku import explain_sudoku, overlay_sudoku
+    from numbra.frontend.image import save_picture
+    from numbra.reader import Reader
+
+    pictures = expand(images)
+    overlays = output_paths(overlay, pictures, [])
+    sheets = output_paths(explain, pictures, [*overlays.values()])
+    reader = Reader(recognizer)
+
+    def read(path: Path) -> bool:
+        trace = reader.trace_sudoku(path)
+        for outputs, draw in ((overlays, overlay_sudoku), (sheets, explain_sudoku)):
+            if outputs:
+                save_picture(outputs[path], draw(trace))
+        if as_json:
+            print_json({"file": str(path), **trace.reading.to_dict()})
+        else:
+            print(f"{printable(str(path))}: {sudoku_text(trace.reading, solve)}")
+        return trace.reading.accepted
+
+    run_batch(pictures, read, as_json)

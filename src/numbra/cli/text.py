@@ -1,0 +1,33 @@
+"""Readings as text for a terminal."""
+
+from numbra.results import BallReading, Grid, Reading, SudokuReading, grid_line, name_cells
+
+
+def _refusal(reading: Reading) -> str:
+    return f"refused ({reading.code}): {reading.reason}"
+
+
+def ball_text(reading: BallReading) -> str:
+    return f"{reading.number} (confidence {reading.confidence:.4f})" if reading.accepted else _refusal(reading)
+
+
+def sudoku_text(reading: SudokuReading, solve: bool) -> str:
+    lines = [f"accepted (confidence {reading.confidence:.4f})" if reading.accepted else _refusal(reading)]
+    if reading.guess:
+        lines += [grid_text(reading.guess), reading.line or "That grid is only a guess."]
+    lines += [
+        f"The rules settled {name_cells((repair.cell,))}: {repair.taken or 'empty'}, not {repair.read or 'empty'}."
+        for repair in reading.repairs
+    ]
+    for title, cells in (("Handwriting or notes", reading.written), ("Typed entries", reading.entries)):
+        if cells:
+            lines.append(f"{title}, left out: {name_cells(cells)}")
+    if solve and reading.solution:
+        lines += ["Solution:", grid_text(reading.solution), grid_line(reading.solution)]
+    return "\n".join(lines)
+
+
+def grid_text(grid: Grid) -> str:
+    rule = "+-------+-------+-------+"
+    rows = ["| {} {} {} | {} {} {} | {} {} {} |".format(*(digit or "." for digit in row)) for row in grid]
+    return "\n".join([rule, *rows[:3], rule, *rows[3:6], rule, *rows[6:], rule])

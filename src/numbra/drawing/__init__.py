@@ -1,0 +1,1 @@
+"""Pictures of readings: overlays, and sheets that explain every stage."""

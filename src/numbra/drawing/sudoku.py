@@ -1,0 +1,80 @@
+"""Draw what was read of a Sudoku, and how."""
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from numbra.drawing.sheet import BLUE, GREEN, GREY, ORANGE, RED, Panel, compose, fit, levels
+from numbra.frontend.arrays import Picture
+from numbra.frontend.crop import CROP_HEIGHT, CROP_WIDTH
+from numbra.frontend.sudoku.glyphs import CELL_PX
+from numbra.results import SudokuReading
+from numbra.sudoku.pipeline import SudokuTrace
+
+TILE_PX, PANEL_PX, OVERLAY_PX = 96, 9 * CELL_PX, 900
+
+
+def overlay_sudoku(trace: SudokuTrace) -> Picture:
+    """Return the photo with the reading drawn on it in perspective.
+
+    Givens as read are small and green, and the solution is blue. Doubtful cells are framed in orange, faults in red.
+    """
+    picture = fit(trace.photo.pixels, max(OVERLAY_PX, *trace.photo.pixels.shape[:2]))
+    if trace.crossings is None:
+        return picture
+    crossings = (trace.crossings * len(picture) / len(trace.photo.pixels)).astype(np.float32)
+    square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * TILE_PX
+    for row, column in np.ndindex(9, 9):  # cell by cell, so that it follows a curved page
+        corners = crossings[[row, row, row + 1, row + 1], [column, column + 1, column + 1, column]]
+        left, top = np.maximum(corners.min(0), 0).astype(int)
+        window = picture[top : max(int(corners[:, 1].max()), 0), left : max(int(corners[:, 0].max()), 0)]
+        if window.size:
+            warp = cv2.getPerspectiveTransform(square, (corners - (left, top)).astype(np.float32) * 2)
+            large = cv2.warpPerspective(_tile(trace.reading, row, column), warp, (2 * window.shape[1], 2 * len(window)))
+            tile = cv2.resize(large, window.shape[1::-1])
+            window[:] = np.clip(window * (1 - tile[..., 3:] / 255) + tile[..., :3], 0, 255)
+    return picture
+
+
+def _tile(reading: SudokuReading, row: int, column: int) -> Picture:
+    """Return one cell's drawing as premultiplied BGRA."""
+    tile = Image.new("RGBA", (TILE_PX, TILE_PX))
+    draw = ImageDraw.Draw(tile)
+    if reading.guess and (given := reading.guess[row][column]):
+        draw.text((8, 3), str(given), GREEN, ImageFont.load_default(32), stroke_width=1)
+    elif reading.solution:
+        middle, font = (TILE_PX / 2, TILE_PX / 2), ImageFont.load_default(66)
+        draw.text(middle, str(reading.solution[row][column]), BLUE, font, anchor="mm", stroke_width=1)
+    for cells, colour in ((reading.written + reading.entries, GREY), (reading.doubtful, ORANGE), (reading.faults, RED)):
+        if (row, column) in cells:
+            draw.rectangle((3, 3, TILE_PX - 4, TILE_PX - 4), outline=colour, width=4)
+    return np.asarray(tile.convert("RGBa"))
+
+
+def explain_sudoku(trace: SudokuTrace) -> Picture:
+    """Return one sheet of every stage that ran, with its time."""
+    times, reading = trace.watch.milliseconds, trace.reading
+    photo = fit(trace.photo.pixels, PANEL_PX)
+    if trace.crossings is not None:
+        crossings = (trace.crossings * len(photo) / len(trace.photo.pixels)).astype(np.int32)
+        cv2.polylines(photo, [*crossings, *crossings.swapaxes(0, 1).copy()], False, GREEN, 1, cv2.LINE_AA)
+    first, second = [Panel(f"picture, {times['picture']:.1f} ms\ngrid, {times['grid']:.1f} ms", photo)], []
+    quarters = trace.turn.quarters if trace.turn else 0
+    if trace.sheet:
+        ink = levels(trace.sheet.ink / max(float(trace.sheet.ink.max()), 0.1))
+        first.append(Panel("squared and upright", np.rot90(trace.sheet.picture, quarters).copy()))
+        first.append(Panel(f"ink without lines\n{times['ink']:.1f} ms", np.rot90(ink, quarters).copy()))
+    if trace.turn:
+        crops, scores = np.full((PANEL_PX, PANEL_PX), 60, np.uint8), np.full((PANEL_PX, PANEL_PX, 3), 255, np.uint8)
+        for glyph, crop, classes in zip(trace.turn.glyphs, trace.turn.crops, trace.turn.scores.classes, strict=True):
+            left, top, best = glyph.column * CELL_PX + 9, glyph.row * CELL_PX + 1, int(classes.argmax())
+            crops[top : top + CROP_HEIGHT, left : left + CROP_WIDTH] = crop
+            for text, drop, size in (("0123456789_?"[best], 24, 0.8), (f"{classes[best]:.2f}", 40, 0.4)):
+                cv2.putText(scores, text, (left, top + drop), cv2.FONT_HERSHEY_SIMPLEX, size, (0, 0, 0), 1, cv2.LINE_AA)
+        second = [
+            Panel("crops", crops),
+            Panel(f"best class and its score (? is no printed digit)\n{times['scores']:.1f} ms, all turns", scores),
+            Panel(f"decision\n{times['decision']:.1f} ms", fit(overlay_sudoku(trace), PANEL_PX)),
+        ]
+    verdict = f"Accepted, confidence {reading.confidence:.4f}" if reading.accepted else f"Refused: {reading.reason}"
+    return compose(f"{verdict} ({sum(times.values()):.1f} ms in all)", [first, second])

@@ -1,0 +1,54 @@
+"""The one class that a program needs."""
+
+import os
+from collections.abc import Iterable
+
+from numbra.ball.pipeline import BallTrace, trace_ball
+from numbra.frontend.ball.numbers import DEFAULT_NUMBERS, parse_numbers
+from numbra.frontend.image import Source
+from numbra.model.catalogue import load_recognizer
+from numbra.model.recognizer import Recognizer
+from numbra.results import BallReading, SudokuReading
+from numbra.sudoku.pipeline import SudokuTrace, trace_sudoku
+
+
+class Reader:
+    """Reads balls and Sudoku puzzles. One reader may be shared between threads.
+
+    Args:
+        recognizer: "cnn", the path of an ONNX file from `numbra export`, or a `Recognizer`.
+        numbers: the ball numbers in play, as text ("1-75") or integers (`range(1, 76)`), within 0–99.
+        threads: the threads that the CNN may use for one reading.
+
+    Example:
+        >>> ball = Reader(numbers="1-75").read_ball("a.png", "b.png")
+        >>> print(ball.number if ball.accepted else ball.reason)
+    """
+
+    def __init__(
+        self,
+        recognizer: str | os.PathLike[str] | Recognizer = "cnn",
+        *,
+        numbers: str | Iterable[int] = DEFAULT_NUMBERS,
+        threads: int = 1,
+    ) -> None:
+        self.numbers = parse_numbers(numbers)
+        self.recognizer = (
+            load_recognizer(os.fspath(recognizer), threads) if isinstance(recognizer, str | os.PathLike) else recognizer
+        )
+
+    def read_ball(self, image: Source, second: Source | None = None) -> BallReading:
+        """Read a ball from one exposure or two: paths, or grey or BGR arrays. A bad file raises `ImageError`."""
+        return self.trace_ball(image, second).reading
+
+    def read_sudoku(self, image: Source) -> SudokuReading:
+        """Read the main puzzle in a picture: a path, or a grey or BGR array. A bad file raises `ImageError`."""
+        return self.trace_sudoku(image).reading
+
+    def trace_ball(self, image: Source, second: Source | None = None) -> BallTrace:
+        """Read a ball, and keep what every stage made, for `numbra.drawing.ball.explain_ball`."""
+        return trace_ball([image] if second is None else [image, second], self.recognizer, self.numbers)
+
+    def trace_sudoku(self, image: Source) -> SudokuTrace:
+        """Read a puzzle, and keep what every stage made, for `numbra.drawing.sudoku`."""
+        return trace_sudoku(image, self.recognizer)

@@ -1,0 +1,87 @@
+"""The rules of Sudoku. A board is 81 digits, row by row, with 0 for an empty cell."""
+
+from collections.abc import Sequence
+
+UNITS = (
+    *(tuple(range(9 * row, 9 * row + 9)) for row in range(9)),
+    *(tuple(range(column, 81, 9)) for column in range(9)),
+    *(tuple(top + left + 9 * y + x for y in range(3) for x in range(3)) for top in (0, 27, 54) for left in (0, 3, 6)),
+)
+PEERS = tuple(tuple({peer for unit in UNITS if cell in unit for peer in unit} - {cell}) for cell in range(81))
+ANY_DIGIT = 0b111111111
+MAX_GUESSES = 6000  # about a second; the hardest published puzzles take under half of these
+
+
+class SearchLimitError(Exception):
+    """A solver has used up its guesses."""
+
+
+def conflicts(board: Sequence[int]) -> list[int]:
+    """Return the cells whose digit stands twice in a row, column or box."""
+    return [cell for cell, digit in enumerate(board) if digit and any(board[peer] == digit for peer in PEERS[cell])]
+
+
+class Solver:
+    """Solves any number of boards on one budget of guesses, so that no picture can stall a reading."""
+
+    def __init__(self, guesses: int = MAX_GUESSES) -> None:
+        self._guesses = guesses
+        self._solved: dict[tuple[int, ...], list[tuple[int, ...]]] = {}
+
+    def solutions(self, board: Sequence[int]) -> list[tuple[int, ...]]:
+        """Return none, the only one, or two of several."""
+        key = tuple(board)
+        if key not in self._solved:
+            found: list[tuple[int, ...]] = []
+            options = [1 << digit - 1 if digit else ANY_DIGIT for digit in board]
+            self._search(options, [cell for cell, digit in enumerate(board) if digit], found)
+            self._solved[key] = found
+        return self._solved[key]
+
+    def is_proper(self, board: Sequence[int]) -> bool:
+        return len(self.solutions(board)) == 1
+
+    def _search(self, options: list[int], settled: list[int], found: list[tuple[int, ...]]) -> None:
+        if not _deduce(options, settled):
+            return
+        open_cells = [cell for cell in range(81) if options[cell] & options[cell] - 1]
+        if not open_cells:
+            found.append(tuple(option.bit_length() for option in options))
+            return
+        cell = min(open_cells, key=lambda cell: options[cell].bit_count())
+        for bit in (1 << digit for digit in range(9)):
+            if options[cell] & bit and len(found) < 2:
+                self._guesses -= 1
+                if self._guesses < 0:
+                    raise SearchLimitError
+                self._search([*options[:cell], bit, *options[cell + 1 :]], [cell], found)
+
+
+def _deduce(options: list[int], settled: list[int]) -> bool:
+    """Place every digit that is the last for its cell or has one place left in a unit; False on a contradiction."""
+    while settled:
+        while settled:
+            cell = settled.pop()
+            bit = options[cell]
+            for peer in PEERS[cell]:
+                if options[peer] & bit:
+                    left = options[peer] = options[peer] ^ bit
+                    if not left:
+                        return False
+                    if not left & left - 1:
+                        settled.append(peer)
+        for unit in UNITS:
+            once = twice = 0
+            for cell in unit:
+                twice |= once & options[cell]
+                once |= options[cell]
+            if once != ANY_DIGIT:
+                return False
+            for cell in unit:
+                only = options[cell] & ~twice
+                if only & only - 1:
+                    return False
+                if only and only != options[cell]:
+                    options[cell] = only
+                    settled.append(cell)
+    return True

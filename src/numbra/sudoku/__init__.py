@@ -1,0 +1,1 @@
+"""From the scored cells of a grid to a puzzle or a refusal."""

@@ -1,0 +1,154 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from numbra import ImageError, Reader
+from numbra.datasets.ball import Ball
+from numbra.datasets.ball_camera import Shot, photograph
+from numbra.datasets.ball_cases import harsh_case, plain_case
+from numbra.datasets.fonts import BUILT_IN
+from numbra.datasets.make import load_make, make_names
+from numbra.frontend.ball.numbers import parse_numbers
+
+UNMARKED = load_make("discs").model_copy(update={"mark": "none"})
+
+
+@pytest.mark.parametrize("name", make_names())
+def test_every_number_at_a_random_pose_is_right_or_refused(name, fonts):
+    make = load_make(name)
+    numbers = range(100) if name.startswith("ring") else sorted(parse_numbers(make.numbers))
+    reader = Reader(numbers=numbers)
+    cases = [plain_case(make, fonts, 0.1, np.random.default_rng([1, number]), number) for number in numbers]
+    read = [reader.read_ball(*case.exposures).number for case in cases]
+    assert [(number, got) for number, got in zip(numbers, read, strict=True) if got not in (number, None)] == []
+    assert read.count(None) <= (0.03 if name.startswith("ring") else 0.15) * len(read)
+
+
+def test_harsh_balls_are_never_called_wrong(reader, fonts):
+    makes = [load_make(name) for name in make_names()]
+    cases = [harsh_case(makes[seed % len(makes)], fonts, np.random.default_rng([2, seed])) for seed in range(240)]
+    read = [(case.ball.number, reader.read_ball(*case.exposures).number) for case in cases]
+    assert [pair for pair in read if pair[1] not in (pair[0], None)] == []
+    assert sum(number == got for number, got in read) > 140
+
+
+@pytest.mark.parametrize("lost", [0, 1])
+def test_lost_digit_is_never_read_as_the_other_digit(reader, shoot, lost):
+    numbers = range(10, 91, 4)
+    read = [reader.read_ball(*shoot(number, seed=number, lost=lost)).number for number in numbers]
+    assert all(got in (number, None) for number, got in zip(numbers, read, strict=True))
+    assert read.count(None) <= 3
+
+
+@pytest.mark.parametrize("number", [12, 17, 37, 41, 71])
+@pytest.mark.parametrize("lost", [0, 1])
+def test_only_print_with_a_lost_digit_is_refused(reader, shoot, number, lost):
+    assert not reader.read_ball(*shoot(number, "lettered", lost=lost)).accepted
+
+
+@pytest.mark.parametrize("make", ["ring-t", "ring-underline"])
+@pytest.mark.parametrize("number", [6, 9, 18, 19, 60, 68, 89])
+def test_one_mark_on_the_wrong_side_gives_no_wrong_number(reader, shoot, number, make):
+    read = {reader.read_ball(*shoot(number, make, seed, 7 * seed, flipped=True)).number for seed in range(5)}
+    assert read <= {number, None}
+
+
+def test_prints_that_disagree_are_refused(reader):
+
+    balls = [Ball(number, load_make("ring-t"), BUILT_IN) for number in (47, 52)]
+    out = balls[0].frames[:, 2]
+    neighbour = out[np.argsort(out @ out[0])[-2]]
+    right, towards = (axis / np.linalg.norm(axis) for axis in (neighbour - out[0], neighbour + out[0]))
+    pose = np.stack([right, np.cross(towards, right), towards])
+    left_half, right_half = (np.minimum(*photograph(ball, pose, Shot(), np.random.default_rng(0))) for ball in balls)
+    reading = reader.read_ball(np.hstack([left_half[:, :110], right_half[:, 110:]]))
+    assert (reading.code, sorted(reading.alternatives)) == ("disagreement", [47, 52])
+
+
+@pytest.mark.parametrize(("number", "both"), [(6, (6, 9)), (9, (6, 9)), (68, (68, 89)), (81, (18, 81))])
+def test_unmarked_number_that_reads_both_ways_is_refused_and_both_are_named(reader, shoot, number, both):
+    reading = reader.read_ball(*shoot(number, UNMARKED))
+    assert (reading.number, reading.code, reading.alternatives) == (None, "ambiguous", both)
+    assert f"{both[0]} or {both[1]}" in reading.reason
+
+
+@pytest.mark.parametrize(("number", "numbers"), [(68, "1-75"), (16, "1-90"), (10, "1-90"), (66, "1-90")])
+def test_range_rules_out_a_turned_reading(shoot, number, numbers):
+    assert Reader(numbers=numbers).read_ball(*shoot(number, UNMARKED)).number == number
+
+
+@pytest.mark.parametrize("number", [85, 89, 81])
+def test_range_never_bends_a_clear_number(shoot, number):
+    reading = Reader(numbers="1-75").read_ball(*shoot(number))
+    assert (reading.number, reading.guess, reading.code) == (None, number, "out_of_range")
+
+
+@pytest.mark.parametrize(
+    "shot",
+    [
+        Shot(size_px=80),
+        Shot(size_px=4000),
+        Shot(gain=0.25, backdrop=0.04),
+        Shot(gain=1.5),
+        Shot(radius=0.2, offset=(0.25, -0.2), size_px=500),
+        Shot(offset=(0.22, 0)),
+        Shot(backdrop=0.95),
+        Shot(backdrop=0.5, clutter=True, colour=True),
+        Shot(hidden=0.25),
+    ],
+    ids=["tiny", "huge", "dim", "overexposed", "small", "cut-off", "light", "clutter", "hidden"],
+)
+def test_poor_shots_are_read(reader, shoot, shot):
+    assert reader.read_ball(*shoot(47, shot=shot)).number == 47
+
+
+def test_one_exposure_with_its_glare_is_read(reader, shoot):
+    assert reader.read_ball(shoot(52)[0]).number == 52
+
+
+def test_rings_that_touch_and_match_the_backdrop_do_not_hide_the_ball(reader, shoot):
+    make = load_make("ring-t").model_copy(update={"print_radius_deg": (29, 29)})
+    assert {reader.read_ball(*shoot(47, make, seed, shot=Shot(backdrop=0.06))).number for seed in range(6)} == {47}
+
+
+def test_empty_pocket_blank_ball_and_darkness_have_their_own_codes(reader, shoot):
+    empty = photograph(None, np.eye(3), Shot(), np.random.default_rng(0))
+    blank = load_make("ring-t").model_copy(update={"ink_colour": "ball", "ring": "none"})
+    assert reader.read_ball(*empty).code == "no_ball"
+    assert reader.read_ball(*shoot(5, blank)).code == "no_print"
+    assert reader.read_ball(np.zeros((220, 220), np.uint8)).code == "dark_frame"
+    assert reader.read_ball(shoot(5)[0], empty[0] // 8).code == "dark_frame"
+
+
+def test_half_hidden_ball_is_never_an_empty_pocket(reader, shoot):
+    for seed in range(6):
+        frame = np.minimum(*shoot(47, seed=seed))
+        frame[:, 95:] = frame[0, 0]
+        assert reader.read_ball(frame).code != "no_ball"
+
+
+def test_ball_that_moved_between_exposures_is_refused(reader, shoot):
+    first, second = shoot(47)
+    assert reader.read_ball(first, np.roll(second, 5, axis=1)).code == "moved"
+    assert reader.read_ball(first, shoot(47, tilt=30)[1]).code == "moved"
+
+
+def test_exposures_of_different_sizes_are_an_error(reader, shoot):
+    first, second = shoot(47)
+    with pytest.raises(ImageError, match=r"220×220 and .* 200×220"):
+        reader.read_ball(first, second[:, :200])
+
+
+def test_of_several_balls_the_most_complete_is_read_or_none(reader, shoot):
+    one, other = np.minimum(*shoot(47)), np.minimum(*shoot(52))
+    assert reader.read_ball(np.hstack([one, other[:, :100]])).number == 47
+    assert reader.read_ball(np.hstack([one, other])).code == "several_balls"
+
+
+def test_a_reader_can_be_shared_between_threads(reader, shoot):
+    looks = [shoot(number) for number in range(20, 36)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda look: reader.read_ball(*look), looks)) == [
+            reader.read_ball(*look) for look in looks
+        ]

@@ -1,0 +1,90 @@
+import csv
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+
+
+@pytest.fixture(scope="module")
+def demo(numbra, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    done = numbra("demo", cwd=folder)
+    assert done.returncode == 0
+    assert "rendered as 68: 68" in done.stdout
+    return folder / "demo"
+
+
+def test_demo_saves_pictures_of_both_results(demo):
+    for name in ("ball_explained.png", "sudoku_overlay.png"):
+        assert cv2.imread(str(demo / name)).std() > 20
+
+
+def test_ball_prints_the_readers_own_json(numbra, reader, demo):
+    done = numbra("ball", "ball_a.png", "--second", "ball_b.png", "--json", cwd=demo)
+    expected = reader.read_ball(demo / "ball_a.png", demo / "ball_b.png").to_dict()
+    assert (done.returncode, json.loads(done.stdout)) == (0, {"file": "ball_a.png", **expected})
+    assert expected["number"] == 68
+
+
+@pytest.mark.parametrize(
+    ("command", "picture", "code"),
+    [(["ball", "--numbers", "1-49"], "ball_a.png", "out_of_range"), (["sudoku"], "ball_a.png", "no_grid")],
+)
+def test_a_refusal_exits_1_and_is_explained(numbra, demo, tmp_path, command, picture, code):
+    done = numbra(*command, demo / picture, "--explain", tmp_path / "why.png")
+    assert (done.returncode, f"refused ({code})" in done.stdout) == (1, True)
+    assert cv2.imread(str(tmp_path / "why.png")).std() > 20
+
+
+def test_sudoku_prints_grid_line_and_solution_and_draws_them(numbra, reader, demo, tmp_path):
+    page = reader.read_sudoku(demo / "sudoku.jpg")
+    done = numbra("sudoku", demo / "sudoku.jpg", "--solve", "--overlay", "o.png", "--explain", "e.png", cwd=tmp_path)
+    assert {page.line, "".join(map(str, np.ravel(page.solution)))} <= set(done.stdout.splitlines())
+    drawn = np.argwhere(cv2.imread(str(tmp_path / "o.png")) != cv2.imread(str(demo / "sudoku.jpg")))[:, 1::-1]
+    assert len(drawn) > 5000
+    assert np.all((drawn >= np.min(page.corners, 0) - 15) & (drawn <= np.max(page.corners, 0) + 15))
+    assert np.shape(json.loads(numbra("sudoku", demo / "sudoku.jpg", "--json").stdout)["cell_confidence"]) == (9, 9)
+
+
+def test_a_folder_goes_on_past_bad_files(numbra, ball_file):
+    folder = ball_file.parent
+    (folder / "a empty.JPG").touch()
+    (folder / "notes.txt").write_text("no picture")
+    shutil.copy(ball_file, folder / "z \x1b[31m.dat")
+    done = numbra("ball", folder, "missing.png", "--json")
+    rows = [json.loads(line) for line in done.stdout.splitlines()]
+    assert (done.returncode, [row.get("number") for row in rows]) == (2, [None, 47, 47, None])
+    assert [line.split(": ")[-1] for line in done.stderr.splitlines()] == ["empty file", "No such file or directory"]
+    assert "\x1b" not in numbra("ball", folder).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["ball", "ball.png", "--explain", "ball.png"], "already an input"),
+        (["ball", "ball.png", "--explain", "why.txt"], "must end in"),
+        (["ball", "ball.png", "--numbers", "1-100"], "0-99"),
+        (["ball", "ball.png", "ball.png", "--second", "ball.png"], "one ball"),
+        (["synth", "ball", "."], "not empty"),
+        (["synth", "ball", "ball.png/out"], "Not a directory"),
+        (["synth", "ball", "out", "--make", "cube"], "ring-t"),
+    ],
+)
+def test_bad_usage_exits_2_with_the_cause_and_loses_nothing(numbra, ball_file, arguments, message):
+    before = ball_file.read_bytes()
+    done = numbra(*arguments, cwd=ball_file.parent)
+    assert (done.returncode, message in done.stderr, ball_file.read_bytes()) == (2, True, before)
+
+
+def test_synth_writes_folders_whose_labels_are_true(numbra, reader, tmp_path):
+    numbra("synth", "ball", tmp_path / "balls", "--count", 6, "--make", "all")
+    numbra("synth", "sudoku", tmp_path / "pages", "--count", 2)
+    balls, pages = (list(csv.DictReader((tmp_path / name / "labels.csv").open())) for name in ("balls", "pages"))
+    assert (len({row["group"] for row in balls}), len(pages)) == (6, 2)
+    guesses = [
+        reader.read_ball(*(tmp_path / "balls" / row[key] for key in ("file", "second_exposure"))) for row in balls
+    ]
+    assert sum(reading.guess == int(row["number"]) for reading, row in zip(guesses, balls, strict=True)) >= 5
+    assert reader.read_sudoku(tmp_path / "pages" / pages[0]["file"]).line == pages[0]["grid"].replace("0", ".")

@@ -1,0 +1,64 @@
+"""Tests render with the font built into Pillow, so that they give the same pictures on every computer."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from numbra import Reader
+from numbra.datasets.ball import Ball
+from numbra.datasets.ball_camera import Shot, photograph, random_pose
+from numbra.datasets.fonts import BUILT_IN, Fonts
+from numbra.datasets.make import load_make
+from numbra.frontend.image import save_picture
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_font_collection(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def reader():
+    return Reader()
+
+
+@pytest.fixture(scope="session")
+def fonts():
+    return Fonts((BUILT_IN,))
+
+
+@pytest.fixture(scope="session")
+def shoot():
+    """Return a function that renders the two exposures of a ball, with print 0 at a given tilt."""
+
+    def shoot(number, make="ring-t", seed=0, tilt=20, shot=None, **damage):
+        rng = np.random.default_rng([number, seed])
+        make = load_make(make) if isinstance(make, str) else make
+        ball = Ball(number, make, BUILT_IN, seed, **damage)
+        return photograph(ball, random_pose(ball, rng, tilt), shot or Shot(colour=len(make.ball_colours) > 1), rng)
+
+    return shoot
+
+
+@pytest.fixture
+def ball_file(shoot, tmp_path):
+    save_picture(tmp_path / "ball.png", np.minimum(*shoot(47)))
+    return tmp_path / "ball.png"
+
+
+@pytest.fixture(scope="session")
+def numbra():
+    """Return a function that runs the real command. No run may end in a traceback."""
+
+    def run(*arguments, cwd=None, env=None):
+        command = [sys.executable, "-m", "numbra", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=os.environ | (env or {}))
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run

@@ -1,0 +1,45 @@
+import json
+
+import numpy as np
+import onnx
+import pytest
+
+from numbra import ModelError, Reader
+from numbra.datasets.crops import render_crops
+from numbra.model.cnn import SHIPPED_MODEL
+
+
+def test_shipped_model_reads_a_font_that_it_never_saw(reader, fonts):
+    crops, labels = render_crops(fonts, 1000, seed=0)
+    assert np.mean(reader.recognizer.score(crops).classes.argmax(1) == labels) > 0.95
+
+
+def test_shipped_model_is_small_and_holds_no_paths():
+    content = SHIPPED_MODEL.read_bytes()
+    assert len(content) < 1_000_000
+    assert b"site-packages" not in content
+    assert b".py" + b'"' not in content
+
+
+@pytest.mark.parametrize(
+    ("metadata", "cause"),
+    [
+        ({}, "not a numbra model"),
+        ({"numbra": "{"}, "metadata is damaged"),
+        ({"numbra": json.dumps({"format": 99})}, "format 99 is newer"),
+        ({"numbra": json.dumps({"crop_contract": 2})}, "crop contract 2"),
+        ({"numbra": json.dumps({"classes": ["a"]})}, "its classes are a"),
+    ],
+)
+def test_a_model_that_does_not_fit_is_refused_with_the_cause(tmp_path, metadata, cause):
+    model = onnx.load(SHIPPED_MODEL)
+    onnx.helper.set_model_props(model, metadata)
+    onnx.save(model, tmp_path / "other.onnx")
+    with pytest.raises(ModelError, match=rf"other\.onnx: .*{cause}"):
+        Reader(tmp_path / "other.onnx")
+
+
+def test_what_is_no_model_is_refused(ball_file):
+    for name, cause in ((ball_file, "not an ONNX model"), ("gone.onnx", "No such file"), ("ccn", "no recognizer")):
+        with pytest.raises(ModelError, match=cause):
+            Reader(name)

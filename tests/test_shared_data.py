@@ -1,0 +1,34 @@
+"""The accuracy bars on pictures that numbra did not make. The data is no part of the project."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+pytestmark = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="the evaluation data is not in ../shared/data")
+
+
+@pytest.mark.parametrize(
+    ("folder", "options"),
+    [
+        ("balls-rig", "--need clean=0.99 worn=0.95 erased=0.85 empty=1"),
+        ("balls-photo", "--need all=0.85 ringed=1"),
+        ("balls-photo", "--turn --need all=0.85 ringed=1"),
+        ("sudoku-wicht", "--need all=0.99"),
+        ("sudoku-wild", "--need all=0.9"),
+    ],
+)
+def test_bars_are_met_with_nothing_wrong(folder, options):
+    command = [sys.executable, SHARED / "score.py", SHARED / "data" / folder, "--list", *options.split()]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_no_ball_is_a_sudoku_and_no_sudoku_is_a_ball(reader):
+    for folder, read in (("balls-photo", reader.read_sudoku), ("sudoku-wicht", reader.read_ball)):
+        pictures = [path for path in (SHARED / "data" / folder).iterdir() if path.suffix != ".csv"]
+        assert len(pictures) > 40
+        assert [path.name for path in pictures if read(path).accepted] == []
