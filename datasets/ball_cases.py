@@ -10,7 +10,7 @@ from numbra.datasets.ball_camera import Shot, photograph, random_pose
 from numbra.datasets.crops import pick
 from numbra.datasets.fonts import Face, Fonts
 from numbra.datasets.make import Make
-from numbra.frontend.arrays import Picture
+from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.numbers import parse_numbers
 
 MANY_PRINTS = 6  # with fewer, a random pose seldom shows one
@@ -22,6 +22,7 @@ LIGHTEST_EIGHT = 0.38  # the inked share of its box: regular weights pass, light
 class BallCase:
     ball: Ball
     exposures: tuple[Picture, ...]
+    pose: Array
 
 
 @cache
@@ -51,16 +52,16 @@ def rig_shot(rng: np.random.Generator, colour: bool = False) -> Shot:
     )
 
 
-def look_at(ball: Ball, shot: Shot, rng: np.random.Generator) -> tuple[Picture, Picture]:
-    """Photograph the ball at a random pose. A ball with few prints is held so that one shows."""
-    tilt = None if ball.make.prints >= MANY_PRINTS else PRESENTED_DEG * np.sqrt(rng.random())
-    return photograph(ball, random_pose(ball, rng, tilt), shot, rng)
+def presented_pose(ball: Ball, rng: np.random.Generator) -> Array:
+    """Return a random pose. A ball with few prints is held so that one shows."""
+    return random_pose(ball, rng, None if ball.make.prints >= MANY_PRINTS else PRESENTED_DEG * np.sqrt(rng.random()))
 
 
 def plain_case(make: Make, fonts: Fonts, wear: float, rng: np.random.Generator, number: int | None = None) -> BallCase:
     """Return a ball in a rig."""
     ball = random_ball(make, fonts, wear, rng, number)
-    return BallCase(ball, look_at(ball, rig_shot(rng, colour=len(make.ball_colours) > 1), rng))
+    shot, pose = rig_shot(rng, colour=len(make.ball_colours) > 1), presented_pose(ball, rng)
+    return BallCase(ball, photograph(ball, pose, shot, rng), pose)
 
 
 def harsh_case(make: Make, fonts: Fonts, rng: np.random.Generator) -> BallCase:
@@ -85,7 +86,5 @@ def harsh_case(make: Make, fonts: Fonts, rng: np.random.Generator) -> BallCase:
     elif damage > 0.9 and make.prints == 12:  # with no second print in view, nothing can tell a misprint
         ball = replace(ball, flipped=True)
     damaged = ball.flipped or ball.lost is not None
-    exposures = (
-        photograph(ball, random_pose(ball, rng, rng.uniform(0, 35)), shot, rng) if damaged else look_at(ball, shot, rng)
-    )
-    return BallCase(ball, exposures[: 1 if rng.random() < 0.25 else 2])
+    pose = random_pose(ball, rng, rng.uniform(0, 35)) if damaged else presented_pose(ball, rng)
+    return BallCase(ball, photograph(ball, pose, shot, rng)[: 1 if rng.random() < 0.25 else 2], pose)

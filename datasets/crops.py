@@ -1,6 +1,5 @@
 """The fast source of training crops: one glyph is printed, worn and photographed, then cropped by the front end."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -10,16 +9,15 @@ import numpy as np
 from numbra.datasets.fonts import Face, Fonts
 from numbra.datasets.handwriting import write_digit
 from numbra.datasets.wear import clouds, compress, dirt, expose, wear_ink
-from numbra.frontend.arrays import Array, Crops, Grey
+from numbra.frontend.arrays import Array, Grey
 from numbra.frontend.classes import BLANK, HALF_TURNED, OTHER
-from numbra.frontend.crop import Box, find_ink, make_crop, stack_crops
+from numbra.frontend.crop import Box, find_ink, make_crop
 
 T = TypeVar("T")
 
 PATCH_PX, DIGIT_PX = 64, 36
 UPRIGHT_DEG, TURNED_DEG = 17, 33  # up to the first a digit is upright, from the second it is not; between, unlabelled
 LETTERS = "ACEFHKLMNPRUVWXYacdefhkmnrtuvwxy#%&?*+="  # none that a font may draw as a digit: B D G I J O Q S T Z b g l q
-CHUNK = 2000
 
 
 @dataclass(frozen=True)
@@ -34,20 +32,6 @@ class Subject:
 
 def pick(items: tuple[T, ...], rng: np.random.Generator) -> T:
     return items[rng.integers(len(items))]
-
-
-def crop_chunks(fonts: Fonts, count: int, seed: int) -> Iterator[tuple[Crops, Array]]:
-    """Yield `count` seeded crops with their classes, a few thousand at a time."""
-    for start in range(0, count, CHUNK):
-        rng = np.random.default_rng([seed, start])
-        subjects = [choose_subject(fonts, rng) for _ in range(min(CHUNK, count - start))]
-        crops = stack_crops([photograph(subject, rng) for subject in subjects])
-        yield crops, np.array([subject.label for subject in subjects])
-
-
-def render_crops(fonts: Fonts, count: int, seed: int) -> tuple[Crops, Array]:
-    crops, labels = zip(*crop_chunks(fonts, count, seed), strict=True)
-    return np.concatenate(crops), np.concatenate(labels)
 
 
 def choose_subject(fonts: Fonts, rng: np.random.Generator) -> Subject:
@@ -71,8 +55,11 @@ def choose_subject(fonts: Fonts, rng: np.random.Generator) -> Subject:
     if kind < 0.915:
         first = printed_digit(face, 1 if rng.random() < 0.5 else int(rng.integers(10)), rng)
         pair = side_by_side(*((first, glyph) if rng.random() < 0.7 else (glyph, first)), rng)
-        return Subject(pair, OTHER, any_angle(lean * 1.5, rng), 0.7)
-    if kind < 0.93:
+        on_its_side = rng.random() < 0.3  # where it can pass for an 8
+        return Subject(pair, OTHER, pick((90, -90), rng) + lean if on_its_side else any_angle(lean * 1.5, rng), 0.7)
+    if kind < 0.925:
+        return Subject(underlined(face.glyph(pick(tuple("3456789"), rng)), rng), OTHER, any_angle(lean, rng), 0.9)
+    if kind < 0.937:
         return Subject(face.glyph(pick(tuple(LETTERS), rng)), OTHER, lean, 0.5)
     if kind < 0.965:
         return Subject(fragment(face, rng), OTHER, any_angle(lean, rng), 0.5)
@@ -97,6 +84,15 @@ def printed_digit(face: Face, digit: int, rng: np.random.Generator) -> Grey:
 def side_by_side(first: Grey, second: Grey, rng: np.random.Generator) -> Grey:
     second = cv2.resize(second, (second.shape[1], len(first)))
     return np.hstack([first, np.zeros((len(first), rng.integers(2, 18)), np.uint8), second])
+
+
+def underlined(glyph: Grey, rng: np.random.Generator) -> Grey:
+    """Return a digit with the heavy arc that a pool ball has under it. Cropped together, a 9 looks like a 2."""
+    height, width = glyph.shape
+    both = cv2.copyMakeBorder(glyph, 0, int(height * rng.uniform(0.28, 0.4)), 6, 6, cv2.BORDER_CONSTANT)
+    pen, sag = int(rng.integers(6, 12)), int(rng.integers(1, 14))
+    cv2.ellipse(both, (width // 2 + 6, len(both) - pen // 2 - sag), (width // 2 + 3, sag), 0, 10, 170, 255, pen)
+    return both
 
 
 def fragment(face: Face, rng: np.random.Generator) -> Grey:

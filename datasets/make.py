@@ -11,7 +11,7 @@ from numbra.errors import UsageError
 from numbra.frontend.ball.numbers import DEFAULT_NUMBERS, parse_numbers
 from numbra.settings import Settings, load_settings
 
-BUILT_IN = Path(str(files("numbra.datasets"))) / "makes"
+MAKES_FOLDER = Path(str(files("numbra.datasets"))) / "makes"
 
 
 def _colour(name: str) -> str:
@@ -62,13 +62,13 @@ class Make(Settings):
 
 
 def make_names() -> list[str]:
-    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+    return sorted(path.stem for path in MAKES_FOLDER.glob("*.toml"))
 
 
 def load_make(name: str) -> Make:
     """Return a built-in make by name, or the one in a TOML file."""
     if name in make_names():
-        return load_settings(BUILT_IN / f"{name}.toml", Make)
+        return load_settings(MAKES_FOLDER / f"{name}.toml", Make)
     if not Path(name).suffix:
         raise UsageError(f"no make is called {name!r}; choose from {', '.join(make_names())}, or give a .toml file")
     return load_settings(Path(name), Make)

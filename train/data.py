@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.utils.data import BatchSampler, DataLoader, RandomSampler, SequentialSampler, TensorDataset
 from torchvision.transforms import InterpolationMode, v2
 
-from numbra.datasets.crops import CHUNK, crop_chunks
 from numbra.datasets.fonts import Fonts
+from numbra.datasets.training_set import CHUNK, crop_chunks
 
 Batch = tuple[Tensor, ...]
 

@@ -1,11 +1,13 @@
 """The ways to read a face: each is an angle and a split into one or two digits."""
 
+import cmath
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from numbra.frontend.arrays import Grey
-from numbra.frontend.ball.face import MIDDLE, Face
+from numbra.frontend.ball.face import MIDDLE, RADIUS_PX, Face
 from numbra.frontend.ball.layout import FAINT_BAR, Layout, lay_out
 from numbra.frontend.ball.mark import MarkScores
 from numbra.frontend.crop import Box, make_crop
@@ -13,7 +15,9 @@ from numbra.frontend.crop import Box, make_crop
 SWEEP_DEG = tuple(range(0, 180, 15))  # recognizers cope with half this step
 WIDEST_DIGIT, NARROWEST_PAIR, WIDEST_PAIR = 1.1, 0.4, 2.3  # in digit heights
 TOUCHING_PAIR = 0.85  # narrower ink in one piece is one digit: the tips of a 3 would pass for a 1
-MAX_BRIDGE = 0.4  # of the digit height: a cut through more ink than this does not run between two digits
+MAX_BRIDGE = 0.6  # of the digit height: a cut through more ink than this does not run between two digits
+CUTS = 3
+WIDE_GAP = 0.87  # the chord of a missing arc of 60°; scratches leave shorter ones
 MIN_HEIGHT_RATIO = 0.72  # of the two digits of a pair
 
 
@@ -23,6 +27,9 @@ class Candidate:
 
     layout: Layout
     crops: tuple[Grey, ...]
+    tilts_deg: tuple[float, ...]  # of the surface under each digit
+    bridge: float  # the ink that the split cut through, in digit heights
+    clipped: bool  # the digits reach a part of the print whose ring is missing, so something may cover them
     offset: float  # of the digits' middle, right of the print's, in digit heights
     upright: float  # 1 where a mark or letter says that this way is up, -1 where it says down, 0 where none does
 
@@ -45,10 +52,36 @@ def find_candidates(face: Face, marks: MarkScores, angles_deg: list[float]) -> l
         for layout, sign in ((one, 1), (other, -1)):
             if layout:
                 offset = (layout.box.centre[0] - MIDDLE) / layout.box.height
-                for boxes in split_digits(layout):
+                for boxes, bridge in split_digits(layout):
                     crops = tuple(make_crop(layout.ink, box) for box in boxes)
-                    candidates.append(Candidate(layout, crops, offset, sign * upright))
+                    candidates.append(
+                        Candidate(
+                            layout,
+                            crops,
+                            tuple(_tilt(face, layout, box) for box in boxes),
+                            bridge,
+                            _reaches_gap(face, layout),
+                            offset,
+                            sign * upright,
+                        )
+                    )
     return candidates
+
+
+def _tilt(face: Face, layout: Layout, box: Box) -> float:
+    point = complex(box.centre[0] - MIDDLE, box.centre[1] - MIDDLE) * cmath.rect(
+        1 / RADIUS_PX, math.radians(layout.angle_deg)
+    )
+    return face.place.tilt_at(point.real, point.imag)
+
+
+def _reaches_gap(face: Face, layout: Layout) -> bool:
+    heading, chord = face.place.gap
+    heading -= math.radians(layout.angle_deg)
+    box = layout.box
+    across = max((x - MIDDLE) * math.cos(heading) for x in (box.left, box.right))
+    down = max((y - MIDDLE) * math.sin(heading) for y in (box.top, box.bottom))
+    return chord < WIDE_GAP and across + down > chord * RADIUS_PX
 
 
 def _upright(one: Layout | None, other: Layout | None) -> float:
@@ -57,23 +90,30 @@ def _upright(one: Layout | None, other: Layout | None) -> float:
     return mark - other_mark + (letter - other_letter) * (1 - max(mark, other_mark)) ** 2
 
 
-def split_digits(layout: Layout) -> list[tuple[Box, ...]]:
-    """Return the row as one digit, as two, or both ways."""
+def split_digits(layout: Layout) -> list[tuple[tuple[Box, ...], float]]:
+    """Return the row as one digit, as two, or both ways, each with the bridge that it cuts."""
     box = layout.box
-    splits: list[tuple[Box, ...]] = [(box,)] if layout.parts < 2 and box.width < WIDEST_DIGIT * box.height else []
+    splits: list[tuple[tuple[Box, ...], float]] = (
+        [((box,), 0)] if layout.parts < 2 and box.width < WIDEST_DIGIT * box.height else []
+    )
     if NARROWEST_PAIR < box.width / box.height < WIDEST_PAIR:
         window = np.s_[box.top : box.bottom, box.left : box.right]
         across = np.linspace(-1, 1, box.width)
         columns = layout.digits[window].sum(0) / box.height
         cost = columns + 0.3 * layout.ink[window].mean(0) + 0.3 * across**2 + (np.abs(across) > 0.62)
-        cut = box.left + int(cost.argmin())
-        left, right = Box.around(layout.digits[:, :cut]), Box.around(layout.digits[:, cut + 1 :], cut + 1)
-        bridge = columns[cut - box.left]
-        if left and right and _level(left, right, box):
-            if not bridge:
-                return [(left, right)]
-            if bridge < MAX_BRIDGE and (layout.parts > 1 or box.width > TOUCHING_PAIR * box.height):
-                splits.append((left, right))
+        for _ in range(CUTS):
+            at = int(cost.argmin())
+            if cost[at] > 1 or columns[at] > MAX_BRIDGE:
+                break
+            cut = box.left + at
+            left, right = Box.around(layout.digits[:, :cut]), Box.around(layout.digits[:, cut + 1 :], cut + 1)
+            if left and right and _level(left, right, box):
+                if not columns[at]:
+                    return [((left, right), 0)]
+                if layout.parts > 1 or box.width > TOUCHING_PAIR * box.height:
+                    splits.append(((left, right), float(columns[at])))
+            # Where digits touch, the thinnest column may run through the middle of one: try past its stroke too.
+            cost[max(at - box.height // 5, 0) : at + box.height // 5 + 1] = np.inf
     return splits
 
 

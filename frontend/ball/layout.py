@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Array, Ink, Mask
-from numbra.frontend.ball.face import FACE_PX, INK_LEVEL, MIDDLE, RADIUS_PX, Face
+from numbra.frontend.ball.face import FACE_PX, INK_LEVEL, MIDDLE, RADIUS_PX, RIM, Face
 from numbra.frontend.ball.mark import MarkScores
 from numbra.frontend.crop import Box
 
@@ -25,6 +25,7 @@ class Layout:
     ink: Ink  # upright, without the mark
     digits: Mask
     box: Box
+    whole: float  # the share of the digits' ink that is in their largest piece
     parts: int  # the separate pieces that are nearly as tall as the row
     mark: float  # a bar, T, arc or barcode under the digits
     letter: float  # a letter above them
@@ -66,12 +67,14 @@ def lay_out(face: Face, marks: MarkScores, angle_deg: float) -> Layout | None:
     chosen[row] = True
     if bar > FAINT_BAR:
         ink[cut:] = 0
+    whole = area[row].max() / area[row].sum()
     parts = sum(pieces[label].height > 0.75 * box.height for label in row)
     return Layout(
         angle_deg,
         ink,
         chosen.take(np.asarray(labels, int)),
         box,
+        whole,
         parts,
         mark,
         letter,
@@ -101,7 +104,7 @@ def _digit_row(pieces: dict[int, Box]) -> list[int]:
 
 def _underline(pieces: list[Box], digits: Box) -> float:
     """Return how much the pieces under the digits look like an arc or a barcode: wide, flat and centred."""
-    near = [box for box in pieces if box.top - digits.bottom < 0.4 * digits.height]
+    near = [box for box in pieces if box.top < min(digits.bottom + 0.4 * digits.height, MIDDLE + RIM * RADIUS_PX)]
     if not near:
         return 0
     whole = Box.union(near)

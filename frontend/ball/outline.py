@@ -13,6 +13,7 @@ from numbra.frontend.image import shrink
 VOTE_SIZE_PX, FIT_SIZE_PX = 104, 224
 SMALLEST, LARGEST = 0.09, 0.62  # radius, in lengths of the frame's longer side
 STEPS = np.linspace(0.85, 1.15, 25, dtype=np.float32)
+LIFT_SHADOWS = (255 * np.log1p(np.arange(256) / 30) / np.log1p(255 / 30)).astype(np.uint8)  # a limb is dim
 FAINTEST_EDGE = 2.5  # grey levels over two steps
 MIN_COMPLETENESS = 0.3  # worth a look for prints
 WHOLE = 0.9  # a silhouette this round needs no second opinion
@@ -26,6 +27,7 @@ class Outline:
     y: float
     radius: float
     completeness: float
+    solid: bool  # it stands out from a plain backdrop, so something is there, round or not
 
     @property
     def prominence(self) -> float:
@@ -42,21 +44,24 @@ def find_outlines(frame: Picture) -> list[Outline]:
     """Return the circles that may be balls, the most prominent first."""
     fine = shrink(frame, FIT_SIZE_PX)
     circles = find_silhouettes(fine, SMALLEST * max(fine.shape[:2]))
+    solid = len(circles)
     if not circles or min(share for *_, share in circles) < WHOLE:
-        circles += _edge_circles(fine)
+        circles += [circle for circle in _edge_circles(fine) if circle[3] >= MIN_COMPLETENESS]
     zoom = max(frame.shape[:2]) / max(fine.shape[:2])
     outlines = [
-        Outline((x + 0.5) * zoom - 0.5, (y + 0.5) * zoom - 0.5, radius * zoom, share)
-        for x, y, radius, share in circles
-        if share >= MIN_COMPLETENESS
+        Outline((x + 0.5) * zoom - 0.5, (y + 0.5) * zoom - 0.5, radius * zoom, share, index < solid)
+        for index, (x, y, radius, share) in enumerate(circles)
     ]
     return sorted(outlines, key=lambda outline: -outline.prominence)
 
 
 def _edge_circles(fine: Picture) -> list[tuple[float, float, float, float]]:
+    fine = cv2.LUT(fine, LIFT_SHADOWS)
     coarse = shrink(fine, VOTE_SIZE_PX)
     radii = np.geomspace(SMALLEST, LARGEST, 30) * max(coarse.shape[:2])
-    guesses = propose_circles(coarse, radii, 10, bright_inside=False)
+    guesses = propose_circles(coarse, radii, 60, bright_inside=False)
+    large = guesses[:, 2] > radii[len(radii) // 2]  # prints must not crowd the ball itself out
+    guesses = np.vstack([guesses[large][:7], guesses[~large][:6]])
     if not len(guesses):
         return []
     zoom = max(fine.shape[:2]) / max(coarse.shape[:2])

@@ -1,6 +1,8 @@
 """Find the prints on a ball: rings, open rings and discs are all bright inside a darker edge."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -14,6 +16,7 @@ STEPS = np.linspace(0.72, 1.28, 23, dtype=np.float32)
 RAY_POINTS = (np.stack([RAY_X, RAY_Y])[..., None] * STEPS).reshape(2, -1)
 FAINTEST_EDGE = 0.03  # share of the light lost over two steps
 SMALLEST_DEG, LARGEST_DEG = 12, 50  # angular radius
+SMALLEST_PX = 8.5  # a smaller loop is the eye of a digit, or too coarse to read
 MAX_TILT_DEG = 72  # further out, half the print is behind the limb
 MIN_SUPPORT = 0.55
 SAME_SIZE = 0.22  # the prints of one ball differ in radius by less than this share
@@ -27,6 +30,16 @@ class Print:
     axes: Array
     stretch: Array
     support: float  # the share of its edge, of that in view, that was found
+    missing: Array  # for each of the rays, whether the edge is not there
+
+    @cached_property
+    def gap(self) -> tuple[float, float]:
+        """The heading, in radians, of the longest missing arc, and how near its chord comes to the centre."""
+        found = np.flatnonzero(~self.missing)
+        lengths = np.diff(found, append=found[0] + RAYS)
+        longest = int(lengths.argmax())
+        half = math.pi * (int(lengths[longest]) - 1) / RAYS
+        return 2 * math.pi * float(found[longest] + lengths[longest] / 2) / RAYS, math.cos(half)
 
     @property
     def centre(self) -> Array:
@@ -35,11 +48,18 @@ class Print:
     @property
     def radius(self) -> float:
         """In radians."""
-        return float(np.arcsin(min(float(self.stretch[0, 0] + self.stretch[1, 1]) / 2, 1)))
+        return math.asin(min(float(self.stretch[0, 0] + self.stretch[1, 1]) / 2, 1.0))
 
     @property
     def tilt_deg(self) -> float:
-        return float(np.degrees(np.arccos(min(self.centre[2], 1))))
+        return self.tilt_at(0, 0)
+
+    def tilt_at(self, x: float, y: float) -> float:
+        """Return, in degrees, how far the surface leans away at a point of the print, given in its radii."""
+        (a, b), (c, d) = self.stretch.tolist()
+        u, v = a * x + b * y, c * x + d * y
+        across, down, out = self.axes[2].tolist()
+        return math.degrees(math.acos(min(across * u + down * v + out * math.sqrt(max(1 - u * u - v * v, 0)), 1)))
 
     def angle_to(self, other: "Print") -> float:
         return float(np.arccos(min(self.centre @ other.centre, 1)))
@@ -55,15 +75,12 @@ def find_prints(sphere: Sphere, unwarped: Grey) -> list[Print]:
         keep = (support >= least) & _plausible(centres, radii)
         if not keep.any():
             return []
-        centres, radii, skew, support = _trace(smooth, centres[keep], radii[keep])
-    keep = (support >= MIN_SUPPORT) & _plausible(centres, radii)
-    prints = [
-        Print(axes, np.array([[1 + a, b], [b, 1 - a]], np.float32) * np.float32(radius), float(share))
-        for axes, radius, (a, b), share in zip(
-            tangent_axes(centres[keep]), radii[keep], skew[keep], support[keep], strict=True
-        )
-    ]
-    return sorted(prints, key=lambda found: -found.support * (1 + found.centre[2]))
+        centres, radii, skew, support, found = _trace(smooth, centres[keep], radii[keep])
+    keep = (support >= MIN_SUPPORT) & _plausible(centres, radii) & (radii * sphere.radius >= SMALLEST_PX)
+    axes, (a, b) = tangent_axes(centres), skew.T
+    stretch = (np.array([[1 + a, b], [b, 1 - a]]) * radii).astype(np.float32).transpose(2, 0, 1)
+    prints = [Print(axes[at], stretch[at], float(support[at]), ~found[at]) for at in np.flatnonzero(keep)]
+    return sorted(prints, key=lambda loop: -loop.support * (1 + loop.centre[2]))
 
 
 def _plausible(centres: Array, radii: Array) -> Array:
@@ -71,8 +88,8 @@ def _plausible(centres: Array, radii: Array) -> Array:
     return np.asarray((centres[:, 2] > np.cos(np.radians(MAX_TILT_DEG))) & (radii > smallest) & (radii < largest))
 
 
-def _trace(sphere: Sphere, centres: Array, radii: Array) -> tuple[Array, Array, Array, Array]:
-    """Return better centres and radii, with each loop's ellipticity and support."""
+def _trace(sphere: Sphere, centres: Array, radii: Array) -> tuple[Array, Array, Array, Array, Array]:
+    """Return better centres and radii, with each loop's ellipticity, support and the rays that met it."""
     axes = tangent_axes(centres)
     points = from_tangent_plane(axes, RAY_POINTS * radii.astype(np.float32)[:, None, None])
     grey, seen = sphere.sample(points.transpose(1, 0, 2))
@@ -82,7 +99,8 @@ def _trace(sphere: Sphere, centres: Array, radii: Array) -> tuple[Array, Array, 
     in_view = np.maximum(seen[..., len(STEPS) // 2 + 2].sum(1), 0.7 * RAYS)
     moved = from_tangent_plane(axes, (loops.shape[:, 1:3] * radii[:, None])[..., None])[..., 0]
     size = loops.shape[:, 0]
-    return moved, radii * size, loops.shape[:, 3:] / size[:, None], np.minimum(loops.on_edge.sum(1) / in_view, 1)
+    support = np.minimum(loops.on_edge.sum(1) / in_view, 1)
+    return moved, radii * size, loops.shape[:, 3:] / size[:, None], support, loops.on_edge
 
 
 def innermost(prints: list[Print]) -> list[Print]:

@@ -1,6 +1,6 @@
 """The ball front end from end to end: what there is to see in one or two exposures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numbra.frontend.arrays import Grey, Picture
 from numbra.frontend.ball.face import Face, flatten
@@ -10,6 +10,7 @@ from numbra.frontend.ball.sphere import Sphere, cut_out, unwarp
 from numbra.frontend.stopwatch import Stopwatch
 
 MAX_TRIES = 4
+TYPICAL_PRINT = 0.45  # its radius, in ball radii
 GOOD_SUPPORT = 0.85  # an outline that yields a print this whole is the right one
 SURELY_ROUND = 0.5  # clutter fits a circle on fewer rays than this
 
@@ -42,8 +43,12 @@ def view_ball(frame: Picture, watch: Stopwatch) -> BallView | None:
         for other in outlines
         if other.distance_to(best) < max(other.radius, best.radius) and not best.holds(other)
     ]
-    views = []
-    for outline in fits[:MAX_TRIES]:
+    # If the ball's own outline does not show, the clearest circle may be a print that faces the camera.
+    around = replace(best, radius=best.radius / TYPICAL_PRINT, completeness=0)
+    views: list[BallView] = []
+    for outline in [*fits[:MAX_TRIES], around]:
+        if outline is around and (best.solid or any(view.faces for view in views)):
+            break
         sphere = cut_out(frame, outline)
         unwarped = unwarp(sphere)
         watch.lap("unwarp")
@@ -51,7 +56,7 @@ def view_ball(frame: Picture, watch: Stopwatch) -> BallView | None:
         if views[-1].support >= GOOD_SUPPORT:
             break
     view = max(views, key=lambda view: view.support)
-    return view if view.outline.completeness >= SURELY_ROUND or view.faces else None
+    return view if view.faces or any(seen.solid or seen.completeness >= SURELY_ROUND for seen in outlines) else None
 
 
 def _faces(sphere: Sphere, unwarped: Grey, watch: Stopwatch) -> list[Face]:

@@ -3,9 +3,9 @@ import pytest
 
 from numbra import UsageError
 from numbra.datasets.ball_cases import plain_case
-from numbra.datasets.crops import render_crops
 from numbra.datasets.make import load_make
 from numbra.datasets.sudoku_page import page_case
+from numbra.datasets.training_set import render_crops
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import onnx
 import pytest
 
 from numbra import ModelError, Reader
-from numbra.datasets.crops import render_crops
+from numbra.datasets.training_set import render_crops
 from numbra.model.cnn import SHIPPED_MODEL
 
 

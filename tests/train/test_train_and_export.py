@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from numbra import ModelError, Reader
-from numbra.datasets.crops import render_crops
+from numbra.datasets.training_set import render_crops
 from numbra.export.onnx_file import check_parity
 from numbra.model.network import load_checkpoint
 

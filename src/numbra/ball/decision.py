@@ -76,10 +76,13 @@ def _votes(prints: list[PrintEvidence], ways: list[int]) -> dict[int, tuple[floa
     """Return, for each print that shows the winning digits, its vote for the first way up and its tilt."""
     votes = {}
     for index, evidence in enumerate(prints):
-        if evidence.support[ways].max() > LEGIBLE / 2:
-            candidate, text = evidence.best_for(ways)
-            sign = 1 if text == ways[0] else -1
-            votes[index] = (sign * evidence.candidates[candidate].upright, evidence.face.place.tilt_deg)
+        shown = evidence.table[:, ways]
+        if (best := shown.max(initial=0)) > LEGIBLE / 2:
+            # A mark shows best at the exact angle, which need not be where the digits score best.
+            signs = [
+                (-1) ** way * evidence.candidates[at].upright for at, way in np.argwhere(shown > best / 2).tolist()
+            ]
+            votes[index] = (max(0, *signs) + min(0, *signs), evidence.face.place.tilt_deg)
     return votes
 
 
@@ -93,7 +96,8 @@ def _ways_up(ways: list[int], votes: dict[int, tuple[float, float]], numbers: fr
         lead = sum(ayes) - DISSENT * sum(-sign * vote for vote, _ in votes.values() if sign * vote < 0)
         near = sum(tilt < SEEN_TILT_DEG for _, tilt in votes.values())
         seconded = near < 2 or sum(aye > FAINT_UP for aye in ayes) > 1  # one mark alone may be the misprinted one
-        if lead >= CLEAR_UP and seconded:
+        plain = TEXTS[way] == str(int(TEXTS[way])) or max(ayes, default=0) > 0.95
+        if lead >= CLEAR_UP and seconded and plain:
             return [way]
         leads.append(lead)
     if len(in_play) == 1 and leads[1 - ways.index(in_play[0])] < FAINT_UP:

@@ -13,8 +13,11 @@ from numbra.frontend.ball.face import Face
 from numbra.results import PrintReading
 
 TEXTS = (*(str(digit) for digit in range(10)), *(f"{number:02}" for number in range(100)))
-CAP_BY_TILT = ((35, 50, 60, 72), (7.0, 5.0, 3.0, 1.0))  # prints near the limb err with confidence
+CAP_BY_TILT = ((40, 52, 62, 72), (7.0, 5.5, 3.0, 0.7))  # digits near the limb err with confidence
 CAP_BY_SUPPORT = ((0.55, 0.72), (0.4, 1.0))  # a ring that is half missing may be half hidden, or no ring at all
+CLIPPED_CAP = 2.8  # a 7 that is partly covered is a 1
+BROKEN = (0.5, 0.8)  # a lone digit whose largest piece holds less of its ink than the second may be a pair on its side
+BRIDGE = (0.05, 0.3)  # a cut through this much ink may have made two digits of one
 OFF_CENTRE = (0.11, 0.19)  # digit heights: a true single digit sits within the first, a pair's survivor beyond both
 PAIR_OFF_CENTRE = (0.25, 0.45)
 STRAY_INK = (0.2, 0.6)  # as a share of the digits' ink: more than the first may be another digit
@@ -53,23 +56,31 @@ class PrintEvidence:
 
 
 def weigh_print(face: Face, candidates: list[Candidate], scores: list[Array]) -> PrintEvidence:
-    cap = np.interp(face.place.tilt_deg, *CAP_BY_TILT) * np.interp(face.place.support, *CAP_BY_SUPPORT)
+    trust = np.interp(face.place.support, *CAP_BY_SUPPORT)
     table = np.zeros((len(candidates), len(TEXTS)))
+    as_pair = 0.0
     for row, candidate, classes in zip(table, candidates, scores, strict=True):
-        digits = np.maximum(-np.log(1 - classes[:, :10] + np.exp(-cap)), 0)
-        marked = max(candidate.upright, 0)
+        caps = trust * np.interp(candidate.tilts_deg, *CAP_BY_TILT)[:, None]
+        caps = np.minimum(caps, CLIPPED_CAP) if candidate.clipped else caps
+        digits = np.maximum(-np.log(1 - classes[:, :10] + np.exp(-caps)), 0)
+        forced = _ramp(candidate.bridge, BRIDGE)
+        digits *= 1 - 0.55 * forced
+        marked = max(candidate.upright, 0) * (1 - forced)
         pairs = row[10:].reshape(10, 10)
         if len(digits) == 2:
             # A pair is as sure as its weaker digit. Where a mark fixes the way up, each digit also counts by itself.
             tens, units = digits[0][:, None], digits[1]
+            as_pair = max(as_pair, min(tens.max(), units.max()))
             pairs[:] = np.minimum(tens, units) + marked * np.maximum(tens, units)
             pairs *= 1 - _ramp(abs(candidate.offset), PAIR_OFF_CENTRE)
         else:
             # A lone digit off the centre is what is left of a pair.
             lost = _ramp(abs(candidate.offset), OFF_CENTRE)
-            row[:10] = digits[0] * (1 - lost)
+            row[:10] = digits[0] * (1 - lost) * (0.5 + 0.5 * _ramp(candidate.layout.whole, BROKEN))
             pairs[:] = marked * lost * (digits[0][:, None] if candidate.offset < 0 else digits[0])
         row *= (1 - AGAINST_MARK * max(-candidate.upright, 0)) * (1 - _ramp(candidate.layout.stray, STRAY_INK))
+    # Ink that reads as two digits at one angle is not one digit at another.
+    table[:, :10] = np.maximum(table[:, :10] - max(as_pair - LEGIBLE, 0), 0)
     return PrintEvidence(face, candidates, scores, table)
 
 

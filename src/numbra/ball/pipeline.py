@@ -60,10 +60,10 @@ def trace_ball(sources: list[Source], recognizer: Recognizer, numbers: frozenset
             return trace.refuse(Code.MOVED, "the ball moved between the two exposures")
     if not view:
         return trace.refuse(Code.NO_BALL, "no ball is in view")
+    if not view.faces:
+        return trace.refuse(Code.NO_PRINT, "something is in view, but no print shows on it")
     if view.rival:
         return trace.refuse(Code.SEVERAL_BALLS, "several balls are in view, and none is more complete than the others")
-    if not view.faces:
-        return trace.refuse(Code.NO_PRINT, "a ball is in view, but no print on it")
 
     trace.marks = [score_marks(face) for face in view.faces]
     trace.prints = [weigh_print(face, [], []) for face in view.faces]

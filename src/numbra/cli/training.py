@@ -36,7 +36,7 @@ def export(
     balls: Annotated[int, typer.Option(min=10, help="The rendered balls on which to fit the confidence.")] = 3000,
 ) -> None:
     """Write a checkpoint as one calibrated ONNX file. Fails if ONNX Runtime disagrees with torch."""
-    from numbra.datasets.crops import render_crops
+    from numbra.datasets.training_set import render_crops
     from numbra.evaluation.calibration import fit_balls, fit_sure_cell, run_trials
     from numbra.export.onnx_file import check_parity, describe, fit_temperature, write_onnx
     from numbra.model.cnn import OnnxRecognizer

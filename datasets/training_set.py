@@ -1,0 +1,32 @@
+"""The seeded mix of crops that the CNN learns from."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from numbra.datasets.ball_crops import ball_crops
+from numbra.datasets.crops import choose_subject, photograph
+from numbra.datasets.fonts import Fonts
+from numbra.datasets.make import Make, load_makes
+from numbra.frontend.arrays import Array, Crops
+from numbra.frontend.crop import stack_crops
+
+CHUNK = 2000
+FROM_BALLS = 0.1  # these cost eight times as much to make
+
+
+def crop_chunks(fonts: Fonts, count: int, seed: int, makes: tuple[Make, ...] = ()) -> Iterator[tuple[Crops, Array]]:
+    """Yield `count` crops with their classes, CHUNK at a time. With no `makes`, balls are of all the built-in ones."""
+    makes = makes or tuple(load_makes(["all"]).values())
+    for start in range(0, count, CHUNK):
+        rng, size = np.random.default_rng([seed, start]), min(CHUNK, count - start)
+        labelled = list(islice(ball_crops(makes, fonts, rng), round(size * FROM_BALLS)))
+        subjects = [choose_subject(fonts, rng) for _ in range(size - len(labelled))]
+        labelled += [(photograph(subject, rng), subject.label) for subject in subjects]
+        yield stack_crops([crop for crop, _ in labelled]), np.array([label for _, label in labelled])
+
+
+def render_crops(fonts: Fonts, count: int, seed: int) -> tuple[Crops, Array]:
+    crops, labels = zip(*crop_chunks(fonts, count, seed), strict=True)
+    return np.concatenate(crops), np.concatenate(labels)
