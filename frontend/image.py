@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
 import cv2
 import numpy as np
@@ -50,7 +50,8 @@ def load_photo(source: Source, enough_px: int) -> Photo:
     if not isinstance(source, str | os.PathLike):
         raise ImageError(f"expected a path or a NumPy array, not {type(source).__name__}")
     try:
-        return _from_file(source, enough_px)
+        with Path(source).open("rb") as stream:  # given a path, Pillow maps a plain TIFF and loses its rotation
+            return _from_file(stream, source, enough_px)
     except UnidentifiedImageError as error:
         cause = "not a JPEG, PNG, WebP, HEIC, TIFF, BMP or GIF picture" if Path(source).stat().st_size else "empty file"
         raise ImageError(f"{source}: {cause}") from error
@@ -120,16 +121,17 @@ def _check_size(name: object, width: int, height: int) -> None:
         raise ImageError(f"{name}: {megapixels:.0f} megapixels is over the limit of {MAX_MEGAPIXELS}; scale it down")
 
 
-def _from_file(path: str | os.PathLike[str], enough_px: int) -> Photo:
+def _from_file(stream: BinaryIO, path: object, enough_px: int) -> Photo:
     with _own_limit():
-        file = Image.open(path, formats=FORMATS)
+        file = Image.open(stream, formats=FORMATS)
     with file:
         width, height = file.size
         _check_size(path, width, height)
         factor = max(max(width, height) // enough_px, 1)
         file.draft(None, (max(width // factor, 1), max(height // factor, 1)))
         with _own_limit() if width * height > PILLOW_QUIET_PIXELS else nullcontext():
-            ImageOps.exif_transpose(file, in_place=True)
+            file.load()
+        ImageOps.exif_transpose(file, in_place=True)
         if (file.width > file.height) != (width > height):
             width, height = height, width
         return Photo(shrink(_pixels(file), 2 * enough_px), (width, height))

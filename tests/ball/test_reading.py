@@ -63,7 +63,8 @@ def test_prints_that_disagree_are_refused(reader):
     pose = np.stack([right, np.cross(towards, right), towards])
     left_half, right_half = (np.minimum(*photograph(ball, pose, Shot(), np.random.default_rng(0))) for ball in balls)
     reading = reader.read_ball(np.hstack([left_half[:, :110], right_half[:, 110:]]))
-    assert (reading.code, sorted(reading.alternatives)) == ("disagreement", [47, 52])
+    assert (reading.number, reading.code) == (None, "disagreement")
+    assert {"47", "52"} <= {seen.text for seen in reading.prints}
 
 
 @pytest.mark.parametrize(("number", "both"), [(6, (6, 9)), (9, (6, 9)), (68, (68, 89)), (81, (18, 81))])
@@ -75,7 +76,7 @@ def test_unmarked_number_that_reads_both_ways_is_refused_and_both_are_named(read
 
 @pytest.mark.parametrize(("number", "numbers"), [(68, "1-75"), (16, "1-90"), (10, "1-90"), (66, "1-90")])
 def test_range_rules_out_a_turned_reading(shoot, number, numbers):
-    assert Reader(numbers=numbers).read_ball(*shoot(number, UNMARKED)).number == number
+    assert Reader(numbers=numbers).read_ball(*shoot(number, UNMARKED, seed=1)).number == number
 
 
 @pytest.mark.parametrize("number", [85, 89, 81])

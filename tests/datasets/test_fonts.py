@@ -22,7 +22,7 @@ def altered(path, change):
 def test_fonts_without_lining_digits_are_skipped_and_named(tmp_path):
     (tmp_path / "good.TTF").write_bytes(FONT)
     (tmp_path / "broken.otf").write_bytes(FONT[:100])
-    altered(tmp_path / "letters.ttf", lambda glyphs: [glyphs.pop(ord(digit)) for digit in "0123456789"])
+    altered(tmp_path / "letters.ttf", lambda glyphs: [glyphs.pop(ord(digit), None) for digit in "0123456789"])
     altered(tmp_path / "old-style.ttf", lambda glyphs: glyphs.update({ord("0"): "o", ord("9"): "g"}))
     fonts = load_fonts(tmp_path)
     assert [face.path.name for face in fonts.printed] == ["good.TTF"]

@@ -29,7 +29,14 @@ def test_hot_spots_move_between_exposures(shoot):
 
 
 def test_a_make_saved_on_windows_is_rendered_and_read(reader, shoot, tmp_path):
-    text = 'ring = "none"\nmark = "underline"\nprints = 8\nprint_radius_deg = 26\nball_colours = "teal"\ndisc_colour = "white"\n'
+    text = """
+        ring = "none"
+        mark = "underline"
+        prints = 8
+        print_radius_deg = 26
+        ball_colours = "teal"
+        disc_colour = "white"
+    """
     (tmp_path / "club.toml").write_text(text, "utf-8-sig", newline="\r\n")
     assert reader.read_ball(*shoot(68, str(tmp_path / "club.toml"))).number == 68
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from numbra.datasets.sudoku_print import CELL_PX, DARK_THEME, LIGHT_THEME, MARGIN_PX, Look
+from numbra.datasets.wear import expose
 from numbra.rules import Solver, conflicts
 
 
@@ -67,6 +68,21 @@ def test_given_in_a_dark_highlighted_cell_is_never_dropped(reader, draw, puzzle,
     screen = draw(puzzle[0], LIGHT_THEME)
     screen[window(spare)] = draw(puzzle[0], Look(paper=paper, ink=ink))[window(spare)]
     assert givens_of(reader.read_sudoku(screen)) == puzzle[0]
+
+
+def test_given_paled_by_glare_is_not_dropped(reader, draw, puzzle, spare, givens_of):
+    picture = draw(puzzle[0])
+    picture[window(spare)] = draw(puzzle[0], Look(ink=(155, 155, 155)))[window(spare)]
+    page = reader.read_sudoku(expose(picture / 255, 0.02, np.random.default_rng(0)))
+    assert page.faults == cells([spare]) or givens_of(page) == puzzle[0]
+
+
+def test_written_stroke_is_no_given_where_the_type_has_a_flagged_one(reader, draw, puzzle, answers, givens_of):
+    ones = [cell for cell, digit in enumerate(puzzle[1]) if digit == 1 and cell not in puzzle[0]]
+    picture = draw(puzzle[0], handwritten={cell: digit for cell, digit in answers.items() if digit != 1})
+    for cell in ones:
+        cv2.line(picture[window(cell)], (28, 12), (27, 42), Look().ink, 3)
+    assert givens_of(reader.read_sudoku(picture)) == puzzle[0]
 
 
 def test_blotted_given_is_not_taken_for_handwriting(reader, draw, puzzle, spare):

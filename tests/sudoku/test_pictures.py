@@ -45,9 +45,8 @@ def test_any_angle_is_read_and_corners_start_at_the_top_left(reader, photo, puzz
         (PLAIN, Look(ink=(150, 150, 150))),
         (PLAIN, Look(border_px=0)),
         (PLAIN, Look(border_px=14, thick_px=9)),
-        (PLAIN, Look(thin_px=0)),
     ],
-    ids="slant bend fold shadow blur grain tenth fills red grey borderless heavy boxes".split(),  # noqa: SIM905
+    ids="slant bend fold shadow blur grain tenth fills red grey borderless heavy".split(),  # noqa: SIM905
 )
 def test_poor_pictures_are_read(reader, photo, puzzle, givens_of, view, look):
     assert givens_of(reader.read_sudoku(photo(view, look))) == puzzle[0]

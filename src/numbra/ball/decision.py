@@ -49,7 +49,7 @@ def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Ca
         code, reason = Code.UNSURE, f"the best guess, {guess}, is not sure enough"
         if contested:
             alternatives = (guess, int(TEXTS[rival]))
-            code, reason = Code.DISAGREEMENT, f"the prints disagree: {guess} or {TEXTS[rival]}"
+            code, reason = Code.DISAGREEMENT, f"the prints disagree: {guess} or {alternatives[1]}"
     elif len(possible) == 2:
         alternatives, confidence = tuple(sorted(int(TEXTS[way]) for way in possible)), confidence / 2
         cause = "the marks disagree on" if min(votes.values(), default=(0, 0))[0] < -FAINT_UP else "no clear mark shows"
@@ -69,7 +69,9 @@ def _margin(support: Array, ways: list[int]) -> tuple[float, int, bool]:
     margins = np.maximum(lead, 0).sum(0) - DISSENT * against
     margins[ways] = np.inf
     rival = int(margins.argmin())
-    return float(margins[rival]), rival, bool(against[rival] > LEGIBLE)
+    # The closest rival may be a blend of two prints; name the number that the dissenting print itself shows.
+    shown = int(support[lead[:, rival].argmin()].argmax())
+    return float(margins[rival]), rival if shown in ways else shown, bool(against[rival] > LEGIBLE)
 
 
 def _votes(prints: list[PrintEvidence], ways: list[int]) -> dict[int, tuple[float, float]]:

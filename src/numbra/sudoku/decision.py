@@ -92,7 +92,7 @@ def _fault(board: list[int], doubtful: list[int], solver: Solver) -> tuple[Code,
         cause = "too few for any puzzle" if len(givens) < FEWEST_GIVENS else "one may be missing or hidden"
         return Code.SEVERAL_SOLUTIONS, f"the {len(givens)} givens read allow several solutions; {cause}", differing
     suspects = [cell for cell in givens if solver.solutions([*board[:cell], 0, *board[cell + 1 :]])]
-    suspects = [cell for cell in suspects if cell in doubtful] or suspects or doubtful or givens
+    suspects = suspects or doubtful or givens
     return Code.NO_SOLUTION, f"the givens read have no solution; check {name_cells(_cells(suspects))}", suspects
 
 

@@ -39,6 +39,8 @@ def find_entries(sheet: Sheet, glyphs: list[Glyph], digits: list[int], solver: S
     def is_highlight(style: Array) -> bool:
         """Apps recolour givens too: every copy of the chosen digit, or both cells of a clash."""
         hue_gap = np.linalg.norm(features[style, :2].mean(0) - features[givens, :2].mean(0))
+        if hue_gap < 2 and not sheet.flat:
+            return True  # in a photo, light alone shifts colours this much
         if hue_gap < 1 and np.abs(paper[style, None] - paper[givens]).min() > PAPER_GAP:
             return True  # on other paper, the same ink measures lighter or thinner
         shown = {digits[index] for index in style}

@@ -5,19 +5,22 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from numbra.frontend.arrays import Array
-from numbra.frontend.crop import Box
+from numbra.frontend.crop import GLYPH_HEIGHT_PX, Box
 from numbra.model.recognizer import Recognizer
 from numbra.sudoku.orientation import Turn, score_glyphs
 
 FEWEST_DIGITS = 10  # with fewer it is a crossword or a table, not a puzzle that was read badly
 FEWEST_MODELS = 6  # clearly printed glyphs needed to learn what a given looks like
 HEIGHT_SPREAD, PLACE_SPREAD_PX, DEPTH_SPREAD = 0.075, 2.4, 0.17  # what givens differ by: ratios and pixels
+WEIGHT_SPREAD = 0.13
 NEIGHBOURS = 5  # light, focus and the grid's fit vary, so each glyph is compared with the givens near it
 LEGIBLE_DEPTH, LEGIBLE_HEIGHT = 0.3, 0.2  # of a given's: anything fainter or smaller is show-through or a speck
 SYMMETRY_ODDS = 3.0
 SAME_DEPTH, SAME_TINT = 0.6, 25  # of a given's depth; in BGR levels
 OUT_OF_PLACE_PX = 12  # notes and stray line ends lie further than this from where givens stand
 NOTE_HEIGHT = 0.6  # of a given's: a clear digit smaller than this is a note
+PALE_COST = 8.0  # in log odds: glare pales a given too, so paleness alone leaves a cell in doubt
+NO_FLAG, CLEAR_FLAG = 1.3, 2.1  # the widest row of a 1, in widths of its stem
 LONE_MARKS = 3  # a player leaves more marks than this, or marks in another ink
 
 
@@ -33,8 +36,11 @@ class Likeness:
     unexplained: Array
 
 
-def compare_glyphs(turn: Turn) -> Likeness | None:
-    """Return how each glyph compares with the clearly printed ones, or None if there are too few of those."""
+def compare_glyphs(turn: Turn, flat: bool) -> Likeness | None:
+    """Return how each glyph compares with the clearly printed ones, or None if there are too few of those.
+
+    In a `flat` picture a pale digit is a typed entry, not pencil, and is left to `find_entries`.
+    """
     height = np.log([glyph.box.height for glyph in turn.glyphs])
     depth = np.log([glyph.depth for glyph in turn.glyphs])
     place = np.array([glyph.box.centre for glyph in turn.glyphs])
@@ -50,12 +56,21 @@ def compare_glyphs(turn: Turn) -> Likeness | None:
     misfit = np.stack([np.abs(taller) / HEIGHT_SPREAD, moved / PLACE_SPREAD_PX, np.maximum(-deeper, 0) / DEPTH_SPREAD])
     misfit /= np.maximum(np.median(misfit[:, models], axis=1, keepdims=True) * 2.5, 1)  # a poor picture varies more
     printed = np.clip(turn.printed, 0.002, 0.995)
-    odds = np.log(printed / (1 - printed)) - np.square(np.maximum(misfit - 0.8, 0)).clip(max=16).sum(0)
     legible = (deeper > np.log(LEGIBLE_DEPTH)) & (taller > np.log(LEGIBLE_HEIGHT))
+    costs = np.square(np.maximum(misfit - 0.8, 0)).clip(max=16)
+    costs[2] *= ~(legible & flat)
+    odds = np.log(printed / (1 - printed)) - costs.sum(0)
 
+    written = np.count_nonzero(legible & (odds < -4) & (taller > np.log(NOTE_HEIGHT)))
+    if written > 1:
+        weight = np.log([glyph.stroke_px for glyph in turn.glyphs])
+        other_pen = np.abs(weight - np.median(weight[near], axis=1)) / WEIGHT_SPREAD
+        odds -= np.square(np.maximum(other_pen - 1, 0)).clip(max=4) * (not flat)
+        odds = _doubt_strokes(turn, odds + _twin_odds(turn, models))
+    else:
+        odds += legible * np.maximum(costs[2] - PALE_COST, 0)
     # Where nobody has written in the grid, whatever is like a given is one, however blurred.
-    written = np.count_nonzero(legible & (odds < -4) & (taller > np.log(0.6)))
-    odds += np.interp(written, (1, 4), (5, 0)) + _twin_odds(turn, models) * (written > 1)
+    odds += np.interp(written, (1, 4), (5, 0))
     symmetry = _symmetry_odds(turn.cells, odds)
     odds += symmetry
     if np.count_nonzero(odds > 0) < FEWEST_DIGITS:
@@ -123,6 +138,14 @@ def _twin_odds(turn: Turn, models: Array) -> Array:
         return np.zeros(len(pixels))
     usual = max(float(np.median(unlike[models][known[models]])), np.log(0.03))
     return np.asarray(np.where(known, np.clip(4 * (usual + 0.9 - unlike), -5, 3), 0))
+
+
+def _doubt_strokes(turn: Turn, odds: Array) -> Array:
+    """A written 1 can be as straight as a printed one. Where the type's 1 has a flag, a bare stroke is written."""
+    widths = np.sort(np.count_nonzero(turn.crops > 127, axis=2), axis=1)
+    ones, flag = turn.digits == 1, widths[:, -2] / np.maximum(widths[:, -GLYPH_HEIGHT_PX // 2], 1)
+    flagged_type = np.any(ones & (flag > CLEAR_FLAG) & (odds > 5))
+    return np.where(ones & (flag < (NO_FLAG + 0.15 * flagged_type)), np.minimum(odds, -6 if flagged_type else 1), odds)
 
 
 def _symmetry_odds(cells: list[int], odds: Array) -> Array:

@@ -59,10 +59,10 @@ def _read_grid(photo: Photo, grid: GridOutline, recognizer: Recognizer, watch: S
         return SudokuTrace(photo, watch, NO_PUZZLE, grid.crossings, sheet)
     turn = find_upright(sheet.glyphs, recognizer)
     watch.lap("scores")
-    likeness = compare_glyphs(turn)
+    likeness = compare_glyphs(turn, sheet.flat)
     if likeness and likeness.unexplained.any():
         turn = look_again(turn, likeness, recognizer)
-        likeness = compare_glyphs(turn)
+        likeness = compare_glyphs(turn, sheet.flat)
     reading = decide(sheet, turn, likeness, recognizer.calibration) if likeness else NO_PUZZLE
     watch.lap("decision")
     if reading.guess and np.all(reading.guess) and grid.area < PROMINENT * np.prod(photo.pixels.shape[:2]):
