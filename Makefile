@@ -15,11 +15,12 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The recipe of the shipped model.
+# The recipe of the shipped model and histogram tables.
 model: .venv/dev
 	$(BIN)/numbra fonts
 	$(BIN)/numbra train --out runs/model
 	$(BIN)/numbra export runs/model/best.ckpt --out model/digits.onnx --balls 9000
+	$(BIN)/numbra tables --out model/histograms.npz
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

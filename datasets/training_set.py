@@ -6,12 +6,14 @@ from itertools import islice
 import numpy as np
 
 from numbra.datasets.ball_crops import ball_crops
-from numbra.datasets.crops import choose_subject, photograph
+from numbra.datasets.crops import Subject, choose_subject, photograph, pick, printed_digit
 from numbra.datasets.fonts import Fonts
 from numbra.datasets.make import Make, load_makes
 from numbra.frontend.arrays import Array, Crops
+from numbra.frontend.classes import OTHER
 from numbra.frontend.crop import stack_crops
 
+TABLE_CROPS, TABLE_HARSHNESS = 24000, 0.5
 CHUNK = 2000
 FROM_BALLS = 0.1  # these cost eight times as much to make
 
@@ -30,3 +32,16 @@ def crop_chunks(fonts: Fonts, count: int, seed: int, makes: tuple[Make, ...] = (
 def render_crops(fonts: Fonts, count: int, seed: int) -> tuple[Crops, Array]:
     crops, labels = zip(*crop_chunks(fonts, count, seed), strict=True)
     return np.concatenate(crops), np.concatenate(labels)
+
+
+def table_crops(fonts: Fonts, seed: int) -> tuple[Crops, Array]:
+    """Return crops for the histogram matcher. Its tables are averages, which heavy wear would only smear."""
+    rng, subjects = np.random.default_rng(seed), []
+    for _ in range(TABLE_CROPS):
+        digit = int(rng.integers(10))
+        glyph, lean = printed_digit(pick(fonts.printed, rng), digit, rng), rng.normal(0, 3)
+        # 2 and 5 upside down are too like themselves for histograms: as rejects they would only cost margin.
+        turns = (90, 270, 180) if digit in (3, 4, 7) else (90, 270)
+        turn = pick(turns, rng) if rng.random() < 0.25 else 0
+        subjects.append(Subject(glyph, OTHER if turn else digit, lean + turn, TABLE_HARSHNESS))
+    return stack_crops([photograph(subject, rng) for subject in subjects]), np.array([s.label for s in subjects])

@@ -4,15 +4,18 @@ from pathlib import Path
 
 from numbra.errors import ModelError, UsageError
 from numbra.model.cnn import SHIPPED_MODEL, OnnxRecognizer
+from numbra.model.floodfill import FloodFillRecognizer
+from numbra.model.histogram import SHIPPED_TABLES, HistogramRecognizer
 from numbra.model.recognizer import Recognizer
 
 
 def load_recognizer(name: str, threads: int = 1) -> Recognizer:
-    """Return a built-in recognizer, or the one in an ONNX file."""
+    """Return a built-in recognizer, or the one in a file: an ONNX model, or histogram tables (.npz)."""
     if threads < 1:
         raise UsageError(f"threads must be 1 or more, not {threads}")
-    if name == "cnn":
-        return OnnxRecognizer(SHIPPED_MODEL, threads)
-    if not Path(name).suffix and not Path(name).exists():
-        raise ModelError(f"no recognizer is called {name!r}; use cnn, or the path of an .onnx file")
-    return OnnxRecognizer(Path(name), threads)
+    if name == "floodfill":
+        return FloodFillRecognizer()
+    path = {"cnn": SHIPPED_MODEL, "histogram": SHIPPED_TABLES}.get(name, Path(name))
+    if not path.suffix and not path.exists():
+        raise ModelError(f"no recognizer is called {name!r}; use cnn, histogram, floodfill, or an .onnx or .npz file")
+    return HistogramRecognizer(path) if path.suffix.lower() == ".npz" else OnnxRecognizer(path, threads)

@@ -32,6 +32,7 @@ class Recognizer(Protocol):
     """Scores digit crops. It knows nothing of balls or grids."""
 
     name: str
+    sha256: str  # of what it was loaded from
     calibration: Calibration
 
     def score(self, crops: Crops) -> Scores: ...

@@ -1,11 +1,13 @@
 """Tests render with the font built into Pillow, so that they give the same pictures on every computer."""
 
 import os
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 from numbra import Reader
 from numbra.datasets.ball import Ball
@@ -62,3 +64,13 @@ def numbra():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("Chromium is not installed")
+    quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)

@@ -1,5 +1,6 @@
 """The accuracy bars on pictures that numbra did not make. The data is no part of the project."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -32,3 +33,17 @@ def test_no_ball_is_a_sudoku_and_no_sudoku_is_a_ball(reader):
         pictures = [path for path in (SHARED / "data" / folder).iterdir() if path.suffix != ".csv"]
         assert len(pictures) > 40
         assert [path.name for path in pictures if read(path).accepted] == []
+
+
+def test_matchers_meet_their_bars_and_compare_counts_as_the_scorer_does(numbra):
+    rig = SHARED / "data" / "balls-rig"
+    rows = numbra("compare", rig, "histogram", "floodfill", "--json").stdout.splitlines()
+    for row, least in zip(map(json.loads, rows[:2]), (0.85, 0.7), strict=True):
+        clean = row["groups"]["clean"]
+        assert clean["right"] >= least * clean["total"]
+        assert clean["wrong"] <= 0.02 * clean["total"]
+    command = [sys.executable, SHARED / "score.py", rig, "--recognizer", row["recognizer"]]
+    assert (
+        f"right {row['right']}/380, WRONG {row['wrong']},"
+        in subprocess.run(command, capture_output=True, text=True).stdout
+    )

@@ -62,7 +62,7 @@ class Print:
         return math.degrees(math.acos(min(across * u + down * v + out * math.sqrt(max(1 - u * u - v * v, 0)), 1)))
 
     def angle_to(self, other: "Print") -> float:
-        return float(np.arccos(min(self.centre @ other.centre, 1)))
+        return math.acos(min(float(self.centre @ other.centre), 1.0))
 
 
 def find_prints(sphere: Sphere, unwarped: Grey) -> list[Print]:

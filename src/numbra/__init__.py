@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from numbra.errors import FontError, ImageError, ModelError, NumbraError, UsageError
+from numbra.errors import FontError, ImageError, LabelError, ModelError, NumbraError, UsageError
 from numbra.results import BallReading, Code, SudokuReading
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ __all__ = [
     "Code",
     "FontError",
     "ImageError",
+    "LabelError",
     "ModelError",
     "NumbraError",
     "Reader",

@@ -19,3 +19,7 @@ class FontError(NumbraError):
 
 class UsageError(NumbraError, ValueError):
     """An argument or a settings file holds a value that cannot be used."""
+
+
+class LabelError(NumbraError):
+    """A labelled folder cannot be used."""

@@ -11,13 +11,16 @@ from numbra.model.recognizer import Recognizer
 from numbra.results import BallReading, SudokuReading
 from numbra.sudoku.pipeline import SudokuTrace, trace_sudoku
 
+NEAREST = ":nearest"
+
 
 class Reader:
     """Reads balls and Sudoku puzzles. One reader may be shared between threads.
 
     Args:
-        recognizer: "cnn", the path of an ONNX file from `numbra export`, or a `Recognizer`.
+        recognizer: "cnn", "histogram", "floodfill", a file from `numbra export` or `numbra tables`, or a `Recognizer`.
         numbers: the ball numbers in play, as text ("1-75") or integers (`range(1, 76)`), within 0–99.
+        nearest: read only the print nearest the camera, as the classic reader does. So does a name + ":nearest".
         threads: the threads that the CNN may use for one reading.
 
     Example:
@@ -30,12 +33,18 @@ class Reader:
         recognizer: str | os.PathLike[str] | Recognizer = "cnn",
         *,
         numbers: str | Iterable[int] = DEFAULT_NUMBERS,
+        nearest: bool = False,
         threads: int = 1,
     ) -> None:
         self.numbers = parse_numbers(numbers)
-        self.recognizer = (
-            load_recognizer(os.fspath(recognizer), threads) if isinstance(recognizer, str | os.PathLike) else recognizer
-        )
+        if isinstance(recognizer, str | os.PathLike):
+            name = os.fspath(recognizer)
+            nearest, recognizer = (
+                nearest or name.endswith(NEAREST),
+                load_recognizer(name.removesuffix(NEAREST), threads),
+            )
+        self.recognizer, self.nearest = recognizer, nearest
+        self.name = recognizer.name + NEAREST * nearest
 
     def read_ball(self, image: Source, second: Source | None = None) -> BallReading:
         """Read a ball from one exposure or two: paths, or grey or BGR arrays. A bad file raises `ImageError`."""
@@ -47,7 +56,7 @@ class Reader:
 
     def trace_ball(self, image: Source, second: Source | None = None) -> BallTrace:
         """Read a ball, and keep what every stage made, for `numbra.drawing.ball.explain_ball`."""
-        return trace_ball([image] if second is None else [image, second], self.recognizer, self.numbers)
+        return trace_ball([image] if second is None else [image, second], self.recognizer, self.numbers, self.nearest)
 
     def trace_sudoku(self, image: Source) -> SudokuTrace:
         """Read a puzzle, and keep what every stage made, for `numbra.drawing.sudoku`."""

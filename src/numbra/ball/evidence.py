@@ -38,10 +38,10 @@ class PrintEvidence:
     def support(self) -> Array:
         return np.asarray(self.table.max(0, initial=0))
 
-    def best_for(self, texts: list[int]) -> tuple[int, int]:
-        """Return the candidate and the text, among `texts`, with the most evidence."""
-        candidate, text = np.unravel_index(self.table[:, texts].argmax(), (len(self.table), len(texts)))
-        return int(candidate), texts[text]
+    @property
+    def best(self) -> int:
+        """The index of the candidate with the most evidence."""
+        return int(self.table.max(1).argmax())
 
     def summary(self) -> PrintReading:
         support = self.support

@@ -42,9 +42,11 @@ class BallTrace:
         return self
 
 
-def trace_ball(sources: list[Source], recognizer: Recognizer, numbers: frozenset[int]) -> BallTrace:
+def trace_ball(
+    sources: list[Source], recognizer: Recognizer, numbers: frozenset[int], nearest: bool = False
+) -> BallTrace:
     watch = Stopwatch()
-    exposures = _load_exposures(sources)
+    exposures = load_exposures(sources)
     watch.lap("exposures")
     trace = BallTrace(exposures, merge(exposures), watch)
     dark = is_dark(exposures)
@@ -65,8 +67,9 @@ def trace_ball(sources: list[Source], recognizer: Recognizer, numbers: frozenset
     if view.rival:
         return trace.refuse(Code.SEVERAL_BALLS, "several balls are in view, and none is more complete than the others")
 
-    trace.marks = [score_marks(face) for face in view.faces]
-    trace.prints = [weigh_print(face, [], []) for face in view.faces]
+    faces = view.faces[:1] if nearest else view.faces
+    trace.marks = [score_marks(face) for face in faces]
+    trace.prints = [weigh_print(face, [], []) for face in faces]
     angles = [marked_angles(marks) for marks in trace.marks]
     watch.lap("T score")
     verdict = _try_angles(trace, angles, recognizer, numbers)
@@ -78,7 +81,7 @@ def trace_ball(sources: list[Source], recognizer: Recognizer, numbers: frozenset
     return trace
 
 
-def _load_exposures(sources: list[Source]) -> list[Picture]:
+def load_exposures(sources: list[Source]) -> list[Picture]:
     photos = [load_photo(source, ENOUGH_PX) for source in sources]
     first, last = photos[0], photos[-1]
     if first.size != last.size:

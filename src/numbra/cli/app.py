@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from numbra.cli import demo, read, synth, training
+from numbra.cli import demo, measure, read, synth, tables, training
 from numbra.cli.console import BAD_INPUT, complain
 from numbra.errors import NumbraError
 
@@ -17,7 +17,18 @@ EXTRAS = {
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo.demo, read.ball, read.sudoku, synth.synth, synth.fonts, training.train, training.export):
+for command in (
+    demo.demo,
+    read.ball,
+    read.sudoku,
+    measure.evaluate,
+    measure.compare,
+    synth.synth,
+    synth.fonts,
+    training.train,
+    training.export,
+    tables.tables,
+):
     app.command()(command)
 
 

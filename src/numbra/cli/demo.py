@@ -35,7 +35,7 @@ def demo(
     save_picture(photo, page_case("curved", fonts, np.random.default_rng(5), wear=0.3).picture)
 
     ball, page = reader.trace_ball(first, second), reader.trace_sudoku(photo)
-    save_picture(out / "ball_explained.png", explain_ball(ball))
+    save_picture(out / "ball_explained.png", explain_ball(ball, reader.recognizer))
     save_picture(out / "sudoku_overlay.png", overlay_sudoku(page))
     if as_json:
         print_json({"file": str(first), **ball.reading.to_dict()})

@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from numbra.datasets.fonts import Fonts
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-RecognizerName = Annotated[str, typer.Option("--recognizer", help="cnn, or the path of an .onnx file.")]
+RecognizerName = Annotated[
+    str, typer.Option("--recognizer", help="cnn, histogram, floodfill, or an .onnx or .npz file.")
+]
 Numbers = Annotated[str, typer.Option(help="The ball numbers in play, within 0-99.")]
+Nearest = Annotated[bool, typer.Option("--nearest", help="Read only the print nearest the camera.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 2, help="The same seed gives the same result.")]
 FontFolder = Annotated[Path | None, typer.Option("--fonts", help="Use the fonts in this folder.")]
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from numbra.cli.console import print_json, printable
-from numbra.cli.options import Json, Numbers, RecognizerName
+from numbra.cli.options import Json, Nearest, Numbers, RecognizerName
 from numbra.cli.text import ball_text, sudoku_text
 from numbra.errors import UsageError
 
@@ -18,6 +18,7 @@ def ball(
     images: Images,
     second: Annotated[Path | None, typer.Option(help="The second exposure of the same ball.")] = None,
     numbers: Numbers = "1-90",
+    nearest: Nearest = False,
     explain: Explain = None,
     recognizer: RecognizerName = "cnn",
     as_json: Json = False,
@@ -31,14 +32,14 @@ def ball(
     if second and len(pictures) > 1:
         raise UsageError("--second belongs to one ball; give one picture with it")
     sheets = output_paths(explain, pictures, [second])
-    reader = Reader(recognizer, numbers=numbers)
+    reader = Reader(recognizer, numbers=numbers, nearest=nearest)
 
     def read(path: Path) -> bool:
         trace = reader.trace_ball(path, second)
         if sheets:
             from numbra.drawing.ball import explain_ball
 
-            save_picture(sheets[path], explain_ball(trace))
+            save_picture(sheets[path], explain_ball(trace, reader.recognizer))
         if as_json:
             print_json({"file": str(path), **trace.reading.to_dict()})
         else:
@@ -69,9 +70,10 @@ def sudoku(
 
     def read(path: Path) -> bool:
         trace = reader.trace_sudoku(path)
-        for outputs, draw in ((overlays, overlay_sudoku), (sheets, explain_sudoku)):
-            if outputs:
-                save_picture(outputs[path], draw(trace))
+        if overlays:
+            save_picture(overlays[path], overlay_sudoku(trace))
+        if sheets:
+            save_picture(sheets[path], explain_sudoku(trace, reader.recognizer))
         if as_json:
             print_json({"file": str(path), **trace.reading.to_dict()})
         else:

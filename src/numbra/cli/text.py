@@ -1,5 +1,6 @@
 """Readings as text for a terminal."""
 
+from numbra.cli.console import printable
 from numbra.results import BallReading, Grid, Reading, SudokuReading, grid_line, name_cells
 
 
@@ -31,3 +32,10 @@ def grid_text(grid: Grid) -> str:
     rule = "+-------+-------+-------+"
     rows = ["| {} {} {} | {} {} {} | {} {} {} |".format(*(digit or "." for digit in row)) for row in grid]
     return "\n".join([rule, *rows[:3], rule, *rows[3:6], rule, *rows[6:], rule])
+
+
+def table_text(header: list[str], rows: list[list[str]]) -> str:
+    """Return aligned columns. No cell is ever cut or wrapped, so that the text can be searched."""
+    cells = [header, *([printable(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
-from numbra.ball.evidence import TEXTS, PrintEvidence
+from numbra.ball.evidence import PrintEvidence
 from numbra.ball.pipeline import BallTrace
+from numbra.drawing.matchers import matcher_panels
 from numbra.drawing.sheet import BLUE, GREEN, GREY, ORANGE, RED, Panel, bar_chart, compose, fit, levels
 from numbra.frontend.arrays import Picture
 from numbra.frontend.ball.circles import RAY_X, RAY_Y
@@ -12,12 +13,13 @@ from numbra.frontend.ball.face import FACE_PX, INK_LEVEL
 from numbra.frontend.ball.layout import turn
 from numbra.frontend.ball.mark import ANGLES_DEG, MarkScores
 from numbra.frontend.ball.sphere import MAP_PX, MAP_SCALE, from_tangent_plane
+from numbra.model.recognizer import Recognizer
 
 FRAME_PX, PRINT_PX = 220, 2 * FACE_PX
 CLASS_LABELS = [*"0123456789", "_", "?"]
 
 
-def explain_ball(trace: BallTrace) -> Picture:
+def explain_ball(trace: BallTrace, recognizer: Recognizer) -> Picture:
     """Return one sheet of every stage that ran, with its time."""
     times = trace.watch.milliseconds
     top = [
@@ -30,6 +32,8 @@ def explain_ball(trace: BallTrace) -> Picture:
     if trace.view:
         top.append(Panel(f"unwarp and prints\n{times['unwarp']:.1f} + {times['prints']:.1f} ms", _unwarped(trace)))
     rows = [_print_row(evidence, marks, times) for evidence, marks in zip(trace.prints, trace.marks, strict=True)]
+    crops = [crop for seen in trace.prints if seen.candidates for crop in seen.candidates[seen.best].crops]
+    rows.append(matcher_panels(recognizer, crops))
     reading = trace.reading
     verdict = (
         f"{reading.number}, confidence {reading.confidence:.4f}" if reading.accepted else f"Refused: {reading.reason}"
@@ -75,7 +79,7 @@ def _print_row(evidence: PrintEvidence, marks: MarkScores, times: dict[str, floa
     row.append(Panel(f"T score, 0 to 360 degrees\n{times['T score']:.1f} ms", curve))
     if not evidence.candidates:
         return row
-    best, _ = evidence.best_for(list(range(len(TEXTS))))
+    best = evidence.best
     candidate = evidence.candidates[best]
     angle = candidate.layout.angle_deg
     at = round(angle / 360 * (PRINT_PX - 1))

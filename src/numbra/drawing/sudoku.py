@@ -4,10 +4,12 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from numbra.drawing.matchers import matcher_panels
 from numbra.drawing.sheet import BLUE, GREEN, GREY, ORANGE, RED, Panel, compose, fit, levels
 from numbra.frontend.arrays import Picture
 from numbra.frontend.crop import CROP_HEIGHT, CROP_WIDTH
 from numbra.frontend.sudoku.glyphs import CELL_PX
+from numbra.model.recognizer import Recognizer
 from numbra.results import SudokuReading
 from numbra.sudoku.pipeline import SudokuTrace
 
@@ -51,7 +53,7 @@ def _tile(reading: SudokuReading, row: int, column: int) -> Picture:
     return np.asarray(tile.convert("RGBa"))
 
 
-def explain_sudoku(trace: SudokuTrace) -> Picture:
+def explain_sudoku(trace: SudokuTrace, recognizer: Recognizer) -> Picture:
     """Return one sheet of every stage that ran, with its time."""
     times, reading = trace.watch.milliseconds, trace.reading
     photo = fit(trace.photo.pixels, PANEL_PX)
@@ -76,5 +78,8 @@ def explain_sudoku(trace: SudokuTrace) -> Picture:
             Panel(f"best class and its score (? is no printed digit)\n{times['scores']:.1f} ms, all turns", scores),
             Panel(f"decision\n{times['decision']:.1f} ms", fit(overlay_sudoku(trace), PANEL_PX)),
         ]
+    least_sure = list(trace.turn.crops[np.argsort(trace.turn.scores.sureness)]) if trace.turn else []
     verdict = f"Accepted, confidence {reading.confidence:.4f}" if reading.accepted else f"Refused: {reading.reason}"
-    return compose(f"{verdict} ({sum(times.values()):.1f} ms in all)", [first, second])
+    return compose(
+        f"{verdict} ({sum(times.values()):.1f} ms in all)", [first, second, matcher_panels(recognizer, least_sure)]
+    )

@@ -28,7 +28,7 @@ class Trial:
 
 class _CallingEverything:
     def __init__(self, recognizer: Recognizer) -> None:
-        self.name, self._recognizer = recognizer.name, recognizer
+        self.name, self.sha256, self._recognizer = recognizer.name, recognizer.sha256, recognizer
         self.calibration = replace(recognizer.calibration, ball_threshold=0)
 
     def score(self, crops: Crops) -> Scores:

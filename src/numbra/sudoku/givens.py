@@ -21,6 +21,7 @@ OUT_OF_PLACE_PX = 12  # notes and stray line ends lie further than this from whe
 NOTE_HEIGHT = 0.6  # of a given's: a clear digit smaller than this is a note
 PALE_COST = 8.0  # in log odds: glare pales a given too, so paleness alone leaves a cell in doubt
 NO_FLAG, CLEAR_FLAG = 1.3, 2.1  # the widest row of a 1, in widths of its stem
+OTHER_INK_COST = 5.0
 LONE_MARKS = 3  # a player leaves more marks than this, or marks in another ink
 
 
@@ -61,11 +62,16 @@ def compare_glyphs(turn: Turn, flat: bool) -> Likeness | None:
     costs[2] *= ~(legible & flat)
     odds = np.log(printed / (1 - printed)) - costs.sum(0)
 
+    colour = np.array([glyph.colour for glyph in turn.glyphs])
+    tint = colour - colour.mean(1, keepdims=True)
+    retinted = np.linalg.norm(tint - np.median(tint[near], axis=1), axis=1)
     written = np.count_nonzero(legible & (odds < -4) & (taller > np.log(NOTE_HEIGHT)))
     if written > 1:
         weight = np.log([glyph.stroke_px for glyph in turn.glyphs])
         other_pen = np.abs(weight - np.median(weight[near], axis=1)) / WEIGHT_SPREAD
-        odds -= np.square(np.maximum(other_pen - 1, 0)).clip(max=4) * (not flat)
+        odds -= (np.square(np.maximum(other_pen - 1, 0)).clip(max=4) + OTHER_INK_COST * (retinted > SAME_TINT)) * (
+            not flat
+        )
         odds = _doubt_strokes(turn, odds + _twin_odds(turn, models))
     else:
         odds += legible * np.maximum(costs[2] - PALE_COST, 0)
@@ -77,11 +83,7 @@ def compare_glyphs(turn: Turn, flat: bool) -> Likeness | None:
         return None
 
     # A given that is torn, blotted or cut by a line must not pass for handwriting: the rest may be a proper puzzle.
-    colour = np.array([glyph.colour for glyph in turn.glyphs])
-    tint = colour - colour.mean(1, keepdims=True)
-    same_ink = (deeper > np.log(SAME_DEPTH)) & (
-        np.linalg.norm(tint - np.median(tint[near], axis=1), axis=1) < SAME_TINT
-    )
+    same_ink = (deeper > np.log(SAME_DEPTH)) & (retinted < SAME_TINT)
     note = (turn.printed > 0.9) & (taller < np.log(NOTE_HEIGHT))
     in_place = (moved < OUT_OF_PLACE_PX) & ~note
     alone = np.count_nonzero(legible & (odds < 0) & in_place) <= LONE_MARKS

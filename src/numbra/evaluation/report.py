@@ -1,0 +1,102 @@
+"""One self-contained HTML page of a comparison."""
+
+import base64
+import io
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import cv2
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+
+from numbra.drawing.sheet import fit
+from numbra.evaluation.comparison import Comparison
+from numbra.evaluation.scoring import Judged, Outcome, Run
+from numbra.evaluation.summary import Summary, error_against_refusals
+from numbra.frontend.arrays import Grey, Picture
+from numbra.frontend.classes import CLASSES
+from numbra.results import SudokuReading
+
+GALLERY_SIZE, CROPS_SHOWN, THUMBNAIL_PX = 60, 8, 180
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What one recognizer made of a picture; each crop comes with a caption."""
+
+    judged: Judged
+    said: str
+    crops: list[tuple[str, str]]
+
+
+def write_report(path: Path, folder: str, runs: list[Run], comparisons: list[Comparison]) -> None:
+    rows = list(zip(*(run.judged for run in runs), strict=True))
+    disputed = [row for row in rows if len({result.outcome for result in row}) > 1 or row[0].outcome is Outcome.WRONG]
+    disputed.sort(key=lambda row: all(result.outcome is not Outcome.WRONG for result in row))
+    gallery = []
+    for row in disputed[:GALLERY_SIZE]:
+        views = [_opinion(run, result) for run, result in zip(runs, row, strict=True)]
+        gallery.append((row[0].case, _data_url(fit(views[0][0], THUMBNAIL_PX), ".jpg"), [view[1] for view in views]))
+    template = (files("numbra.evaluation") / "report.html").read_text("utf-8")
+    page = (
+        jinja2.Environment(autoescape=True)
+        .from_string(template)
+        .render(
+            folder=folder,
+            summaries=[Summary.of(run) for run in runs],
+            comparisons=comparisons,
+            curve=_curve(runs),
+            classes=CLASSES,
+            gallery=gallery,
+            disputed=len(disputed),
+        )
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(page, "utf-8", errors="backslashreplace")
+
+
+def _opinion(run: Run, judged: Judged) -> tuple[Picture, Opinion]:
+    """Read the picture again for its crops, so that a large folder need not keep them all."""
+    case, reading = judged.case, judged.reading
+    crops: list[tuple[Grey, str]] = []
+    if isinstance(reading, SudokuReading):
+        page = run.reader.trace_sudoku(case.paths[0])
+        picture, said = page.photo.pixels, reading.line
+        if turn := page.turn:
+            truth = np.array(list(case.label or "0" * 81), int)[turn.cells]
+            best = turn.scores.classes.argmax(1)
+            misread = (best != truth) & ((truth > 0) | (best < 10))
+            for at in np.lexsort((turn.scores.sureness, ~misread))[:CROPS_SHOWN]:
+                glyph = turn.glyphs[at]
+                crops.append((turn.crops[at], f"r{glyph.row + 1}c{glyph.column + 1}: {CLASSES[best[at]]}"))
+    else:
+        ball = run.reader.trace_ball(*case.paths)
+        picture, said = ball.merged, str(reading.number)
+        for evidence in (evidence for evidence in ball.prints if evidence.candidates):
+            pairs = zip(evidence.candidates[evidence.best].crops, evidence.scores[evidence.best], strict=True)
+            crops += [(crop, CLASSES[scores.argmax()]) for crop, scores in pairs]
+    shown = [(_data_url(crop, ".png"), caption) for crop, caption in crops[:CROPS_SHOWN]]
+    return picture, Opinion(judged, reading.reason or str(said), shown)
+
+
+def _curve(runs: list[Run]) -> str:
+    figure = Figure(figsize=(7, 3.6), layout="constrained")
+    axes = figure.subplots()
+    lines = []
+    for run in runs:
+        lines += axes.plot(*(100 * np.array(error_against_refusals(run))), alpha=0.8)
+        shares = [np.mean([r.outcome is outcome for r in run.judged]) for outcome in (Outcome.REFUSED, Outcome.WRONG)]
+        axes.plot(100 * shares[0], 100 * shares[1], "o", color=lines[-1].get_color(), clip_on=False)
+    axes.set(xlabel="refused, % of pictures", ylabel="wrong, % of pictures", xlim=(0, 100))
+    axes.set_ylim(-0.05, max(1, axes.get_ylim()[1]))
+    for text in axes.legend(lines, [run.reader.name for run in runs]).get_texts():
+        text.set_parse_math(False)
+    figure.savefig(picture := io.BytesIO(), format="svg")
+    return f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"
+
+
+def _data_url(picture: Picture, suffix: str) -> str:
+    kind = "jpeg" if suffix == ".jpg" else "png"
+    return f"data:image/{kind};base64,{base64.b64encode(cv2.imencode(suffix, picture)[1].tobytes()).decode()}"
