@@ -8,7 +8,7 @@ from PIL import ImageColor
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from numbra.errors import UsageError
-from numbra.frontend.ball.numbers import DEFAULT_NUMBERS, parse_numbers
+from numbra.frontend.ball.numbers import DEFAULT_NUMBERS, checked_numbers
 from numbra.settings import Settings, load_settings
 
 MAKES_FOLDER = Path(str(files("numbra.datasets"))) / "makes"
@@ -21,11 +21,6 @@ def _colour(name: str) -> str:
 def _plain_colour(name: str) -> str:
     ImageColor.getrgb(name)
     return name
-
-
-def _numbers(text: str) -> str:
-    parse_numbers(text)
-    return text
 
 
 def _span(value: object) -> object:
@@ -46,7 +41,7 @@ class Make(Settings):
     """A pair of numbers is a span, from which each ball draws. The colour "ball" is the ball's own."""
 
     format: Literal[1] = 1
-    numbers: Annotated[str, AfterValidator(_numbers)] = DEFAULT_NUMBERS
+    numbers: Annotated[str, AfterValidator(checked_numbers)] = DEFAULT_NUMBERS
     ring: Literal["closed", "open", "double", "none"] = "closed"
     mark: Literal["T", "underline", "arc", "barcode", "none"] = "T"
     marked: Literal["all", "ambiguous"] = "all"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ("frontend", "model", "datasets", "train", "export")
+FOLDERS = ("frontend", "model", "datasets", "train", "export", "device")
 
 
 def run(*command, cwd=None):

@@ -34,6 +34,12 @@ def parse_numbers(numbers: str | Iterable[int]) -> frozenset[int]:
     return frozenset(found)
 
 
+def checked_numbers(text: str) -> str:
+    """Return the text of a setting, once it is known to parse."""
+    parse_numbers(text)
+    return text
+
+
 def spell_numbers(numbers: frozenset[int]) -> str:
     """Return the text that `parse_numbers` reads back."""
     starts = sorted(number for number in numbers if number - 1 not in numbers)

@@ -23,3 +23,15 @@ class UsageError(NumbraError, ValueError):
 
 class LabelError(NumbraError):
     """A labelled folder cannot be used."""
+
+
+class StationError(NumbraError):
+    """The station cannot go on: its journal is in use, damaged or full, or a fault keeps coming back."""
+
+
+class HardwareError(StationError):
+    """The motor board, carousel, camera or lamps misbehaved. Trying again may help."""
+
+
+class RefusedError(StationError):
+    """An operator's or the server's request cannot be carried out."""

@@ -7,12 +7,13 @@ from typing import Annotated
 
 import typer
 
-from numbra.cli import demo, measure, read, synth, tables, training
+from numbra.cli import demo, measure, read, station, synth, tables, training
 from numbra.cli.console import BAD_INPUT, complain
 from numbra.errors import NumbraError
 
 EXTRAS = {
     "train": ("torch", "torchvision", "lightning", "onnx", "onnxscript"),
+    "monitor": ("fastapi", "uvicorn"),
     "report": ("scipy", "matplotlib", "jinja2"),
 }
 
@@ -30,6 +31,7 @@ for command in (
     tables.tables,
 ):
     app.command()(command)
+app.add_typer(station.app, name="station")
 
 
 def _show_version(wanted: bool) -> None:

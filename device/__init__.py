@@ -1,0 +1,1 @@
+"""The station: an edge computer that runs a four-pocket ball carousel."""

@@ -1,0 +1,91 @@
+"""The modelled machine: blower, gate, four pockets, magnets and roller. It alone knows the truth."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from numbra.datasets.ball import Ball
+from numbra.datasets.ball_cases import presented_pose
+from numbra.frontend.arrays import Array
+
+MAGNET_DEG = 3.0  # to either side of a stop
+GATE_TRAVEL = 90.0
+MISSED_FEED = 0.03  # the chance that the blower leaves a pocket empty
+ENTRY, READING, BROADCAST, EXIT = range(4)
+
+
+@dataclass
+class Rider:
+    ball: Ball
+    pose: Array
+    shown: bool = False
+
+
+class Carousel:
+    """`shown` lists the numbers that reached the broadcast pocket with the gate open: those that must be called."""
+
+    def __init__(self, new_set: Callable[[], list[Ball]], rng: np.random.Generator) -> None:
+        self._new_set, self._rng = new_set, rng
+        self.angle, self.gate = float(rng.uniform(0, 360)), 0.0
+        self.shown: list[int] = []
+        self._pockets: list[Rider | None] = [None] * 4
+        self._blower: deque[Ball] = deque()
+        self._was_shut = True
+
+    @property
+    def at_magnet(self) -> bool:
+        return abs(self._off_stop) <= MAGNET_DEG
+
+    @property
+    def _off_stop(self) -> float:
+        return (self.angle + 45) % 90 - 45
+
+    def _pocket_at(self, station: int) -> int:
+        return (station - round(self.angle / 90)) % 4
+
+    @property
+    def under_camera(self) -> Rider | None:
+        return self._pockets[self._pocket_at(READING)] if abs(self._off_stop) <= 2 * MAGNET_DEG else None
+
+    def place(self, ball: Ball) -> None:
+        """Turn to the nearest stop, and put a ball in the reading pocket, as an installer does."""
+        self.angle -= self._off_stop
+        self._pockets[self._pocket_at(READING)] = Rider(ball, presented_pose(ball, self._rng))
+
+    def turn(self, degrees: float) -> None:
+        """Turn by less than a magnet's width."""
+        was_at_magnet = self.at_magnet
+        self.angle += degrees
+        if self.at_magnet and not was_at_magnet:
+            self._pockets[self._pocket_at(EXIT)] = None
+            if (rider := self._pockets[self._pocket_at(BROADCAST)]) and not rider.shown:
+                rider.shown = True
+                self.shown += [rider.ball.number] * (self.gate > GATE_TRAVEL / 2)
+            self._feed()
+
+    def roll(self) -> None:
+        if rider := self.under_camera:
+            rider.pose = presented_pose(rider.ball, self._rng)
+
+    def gate_is(self, opened: bool) -> bool:
+        return abs(self.gate - GATE_TRAVEL * opened) < 1
+
+    def move_gate(self, distance: float) -> None:
+        self.gate = min(max(self.gate + distance, 0), GATE_TRAVEL)
+        if self.gate_is(opened=False):
+            self._was_shut = True
+        elif self.gate_is(opened=True) and self._was_shut:  # the balls went back in while it was shut
+            self._was_shut, self._blower = False, deque(self._new_set())
+
+    def _feed(self) -> None:
+        pocket = self._pocket_at(ENTRY)
+        if (
+            self.gate_is(opened=True)
+            and self._blower
+            and not self._pockets[pocket]
+            and self._rng.random() > MISSED_FEED
+        ):
+            ball = self._blower.popleft()
+            self._pockets[pocket] = Rider(ball, presented_pose(ball, self._rng))

@@ -1,0 +1,17 @@
+"""Count a station's calls against the simulator's truth."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+
+def count_errors(shown: Sequence[int], calls: Sequence[tuple[int, int]]) -> dict[str, int]:
+    """Line up the balls that were really shown with the calls, each a game and a number."""
+    numbers = [number for _, number in dict.fromkeys(calls)]
+    counts = {"wrong": 0, "lost": 0, "duplicated": len(calls) - len(numbers)}
+    for kind, start, stop, called_start, called_stop in SequenceMatcher(
+        None, shown, numbers, autojunk=False
+    ).get_opcodes():
+        if kind != "equal":
+            counts["wrong"] += called_stop - called_start
+            counts["lost"] += max((stop - start) - (called_stop - called_start), 0)
+    return counts

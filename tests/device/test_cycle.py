@@ -1,0 +1,116 @@
+import pytest
+
+from numbra import BallReading, Code, Reader
+from numbra.datasets.labels import load_folder
+from numbra.device.config import GameSettings, ReadingSettings
+from numbra.device.inspector import conclude
+from numbra.device.simulator.simulation import Simulation
+
+
+def test_a_ball_is_announced_when_it_reaches_the_broadcast_pocket(hall):
+    hall, steps = hall(), []
+    hall.run_until(lambda: steps.append((hall.numbers, hall.rig.shown())) or len(hall.numbers) == 5)
+    assert all(called == shown for called, shown in steps)
+    assert [(draw.game, draw.sequence, draw.number) for draw in hall.journal.draws()[:2]] == [(1, 1, 12), (1, 2, 35)]
+    assert hall.journal.draws()[0].model == Reader().recognizer.sha256
+
+
+@pytest.mark.parametrize(("mode", "looks"), [("fast", 1), ("safe", 2)])
+def test_safe_mode_takes_two_looks_and_fast_mode_one(hall, mode, looks):
+    hall = hall(reading=ReadingSettings(mode=mode))
+    hall.run_to_draw(3)
+    assert [draw.looks for draw in hall.journal.draws()] == [looks] * 3
+
+
+def test_only_no_ball_marks_a_pocket_empty_and_looks_must_agree():
+    nothing = BallReading(code=Code.NO_BALL)
+    assert conclude([nothing, nothing], 2).empty
+    assert [conclude([BallReading(code=code), nothing, nothing], 2) for code in Code if code != Code.NO_BALL] == [
+        None
+    ] * 14
+    split = conclude([BallReading(guess=6), BallReading(guess=9)], 2)
+    assert (split.number, split.empty, split.reason) == (None, False, "two looks disagree: 6 and 9")
+
+
+def test_unreadable_ball_holds_until_the_operator_gives_a_valid_number(hall):
+    hall = hall([12, -35, 47])
+    hall.run_to_draw(3)
+    assert (hall.numbers, hall.journal.hold().code) == ([12], "unreadable")
+    assert "not in play" in hall.ask("number", number=91)
+    assert "already drawn" in hall.ask("number", number=12)
+    assert "another ball" in hall.ask("number", number=35, hold=99)
+    assert hall.ask("look") == "ok"
+    hall.run_to_draw(3)
+    assert hall.ask("number", number=35) == "ok"
+    hall.run_to_draw(3)
+    assert [(draw.number, draw.source) for draw in hall.journal.draws()[1:]] == [(35, "operator"), (47, "model:cnn")]
+    assert hall.journal.draws()[1].looks == 6
+
+
+def test_number_already_drawn_holds_and_the_ball_can_be_voided(hall):
+    hall = hall([12, 12, 47])
+    hall.run_to_draw(2)
+    assert hall.journal.hold().code == "duplicate"
+    assert hall.ask("void") == "ok"
+    hall.run_to_draw(2)
+    assert [(draw.sequence, draw.number) for draw in hall.journal.draws()] == [(1, 12), (2, 47)]
+
+
+def test_a_call_can_be_corrected_and_its_evidence_follows(hall):
+    hall = hall()
+    hall.run_to_draw(2)
+    assert "already drawn" in hall.ask("correct", sequence=1, number=35)
+    assert "no draw 9" in hall.ask("correct", sequence=9, number=13)
+    assert hall.ask("correct", sequence=1, number=13) == "ok"
+    assert (hall.numbers[0], hall.events("correct")) == (13, ["1 1 13 12"])
+    cases = load_folder(hall.config.journal.with_name("station-evidence")).cases
+    assert [(case.label, case.label_source) for case in cases[:2]] == [("13", "operator"), ("35", "model:cnn")]
+    assert Reader().read_ball(*cases[1].paths).number == 35
+
+
+def test_balls_drained_after_a_game_are_void_and_the_next_game_counts_from_one(hall):
+    hall = hall()
+    hall.run_to_draw(1)
+    assert (hall.ask("end"), hall.ask("start")) == ("ok", "ok")
+    hall.run_to_draw(2)
+    assert [(draw.game, draw.sequence, draw.number) for draw in hall.journal.draws()] == [(1, 1, 12), (2, 1, 12)]
+    assert [row[0] for row in hall.db.run("SELECT number FROM pockets WHERE state = 'void'")] == [35, 47]
+
+
+def test_a_game_ends_when_the_balls_run_out(hall):
+    hall = hall([12, 35], game=GameSettings(dwell_s=0, start="always", end_after_empty=4))
+    hall.run_to_draw(3)
+    assert [draw.game for draw in hall.journal.draws()] == [1, 1, 2]
+
+
+def test_evidence_keeps_the_newest_frames_within_its_cap(hall):
+    hall = hall(evidence_mb=0.15)
+    hall.run_to_draw(5)
+    folder = hall.config.journal.with_name("station-evidence")
+    assert sum(path.stat().st_size for path in folder.glob("*.png")) <= 150_000
+    assert [case.label for case in load_folder(folder).cases] == ["58", "70"]
+
+
+def test_shadow_disagreements_are_journalled_and_change_no_call(hall):
+    hall = hall(shadow=Reader("histogram", numbers="1-40"))
+    hall.run_to_draw(3)
+    assert hall.numbers == [12, 35, 47]
+    assert "cnn 47, histogram out_of_range" in hall.events("shadow")[0]
+
+
+@pytest.mark.parametrize(
+    ("statement", "counted"),
+    [
+        ("UPDATE pockets SET number = 36 WHERE number = 35", "wrong"),
+        ("UPDATE pockets SET state = 'void' WHERE number = 35", "lost"),
+        ("INSERT INTO pockets (stop, game, state, number, sequence) VALUES (99, 1, 'announced', 35, 9)", "duplicated"),
+    ],
+)
+def test_a_planted_wrong_lost_or_repeated_call_is_counted(hall, statement, counted):
+    hall = hall()
+    simulation = Simulation(hall.rig, hall.journal, operator=True)
+    hall.run_to_draw(4)
+    hall.db.run("DROP INDEX once_a_game")
+    hall.db.run(statement)
+    summary = simulation.summary()
+    assert {key: summary[key] for key in ("wrong", "lost", "duplicated") if summary[key]} == {counted: 1}
