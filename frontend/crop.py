@@ -1,11 +1,11 @@
 """The crop contract: the one way from ink to what a recognizer sees, for reading and for training alike."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from numbra.frontend.arrays import Crops, Grey, Ink, Mask
+from numbra.frontend.arrays import Array, Crops, Grey, Ink, Mask
 
 CROP_CONTRACT = 1  # raise it when a change here makes older models misread
 CROP_WIDTH, CROP_HEIGHT = 30, 46
@@ -13,8 +13,7 @@ GLYPH_HEIGHT_PX = 34  # leaves room for a bold digit nearly as wide as it is tal
 HALO_PX = 1  # kept around a box, since soft edges fall below the threshold that found it
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     """Pixel bounds; `right` and `bottom` are exclusive."""
 
     left: int
@@ -30,8 +29,8 @@ class Box:
 
     @classmethod
     def union(cls, boxes: list["Box"]) -> "Box":
-        left, top = min(box.left for box in boxes), min(box.top for box in boxes)
-        return cls(left, top, max(box.right for box in boxes), max(box.bottom for box in boxes))
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
 
     @property
     def width(self) -> int:
@@ -49,7 +48,7 @@ class Box:
 def find_ink(grey: Grey, stroke_px: int) -> Ink:
     """Return the share of the local paper's light that strokes up to `stroke_px` wide take away."""
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((stroke_px | 1, stroke_px | 1), np.uint8))
-    return cv2.subtract(paper, grey).astype(np.float32) / (paper.astype(np.float32) + 8)
+    return np.asarray(cv2.subtract(paper, grey) / (paper + np.float32(8)))
 
 
 def make_crop(ink: Ink, box: Box) -> Grey:
@@ -61,6 +60,21 @@ def make_crop(ink: Ink, box: Box) -> Grey:
     shift_x, shift_y = (CROP_WIDTH - 1) / 2 - scale * (x - left), (CROP_HEIGHT - 1) / 2 - scale * (y - top)
     crop = cv2.warpAffine(patch, np.array([[scale, 0, shift_x], [0, scale, shift_y]]), (CROP_WIDTH, CROP_HEIGHT))
     return cv2.convertScaleAbs(crop, alpha=255 / max(float(crop.max()), 1e-3))
+
+
+def find_pieces(mask: Mask) -> tuple[Array, dict[int, Box], list[int]]:
+    """Return the connected pieces of a mask: a picture of their labels, their bounds, and their areas by label."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), ltype=cv2.CV_16U)
+    rows = stats.tolist()
+    boxes = {label: Box(x, y, x + width, y + height) for label, (x, y, width, height, _) in enumerate(rows) if label}
+    return labels, boxes, [row[-1] for row in rows]
+
+
+def select_pieces(labels: Array, chosen: list[int]) -> Mask:
+    mask = labels == chosen[0]
+    for label in chosen[1:]:
+        mask |= labels == label
+    return np.asarray(mask)
 
 
 def stack_crops(crops: list[Grey]) -> Crops:

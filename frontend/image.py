@@ -144,7 +144,8 @@ def _pixels(picture: Image.Image) -> Picture:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
     if picture.mode == "L":
         return np.asarray(picture)
-    return cv2.cvtColor(np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB")), cv2.COLOR_RGB2BGR)
+    colour = picture if picture.mode == "RGB" else picture.convert("RGB")
+    return np.frombuffer(colour.tobytes("raw", "BGR"), np.uint8).reshape(colour.height, colour.width, 3)
 
 
 def _eight_bit(levels: Array) -> Picture:

@@ -8,7 +8,7 @@ import numpy as np
 
 from numbra.frontend.arrays import Grey
 from numbra.frontend.ball.face import MIDDLE, RADIUS_PX, Face
-from numbra.frontend.ball.layout import FAINT_BAR, Layout, lay_out
+from numbra.frontend.ball.layout import CLEAR_BAR, FAINT_BAR, Layout, lay_out
 from numbra.frontend.ball.mark import MarkScores
 from numbra.frontend.crop import Box, make_crop
 
@@ -51,21 +51,25 @@ def find_candidates(face: Face, marks: MarkScores, angles_deg: list[float]) -> l
         upright = _upright(one, other)
         for layout, sign in ((one, 1), (other, -1)):
             if layout:
-                offset = (layout.box.centre[0] - MIDDLE) / layout.box.height
-                for boxes, bridge in split_digits(layout):
-                    crops = tuple(make_crop(layout.ink, box) for box in boxes)
-                    candidates.append(
-                        Candidate(
-                            layout,
-                            crops,
-                            tuple(_tilt(face, layout, box) for box in boxes),
-                            bridge,
-                            _reaches_gap(face, layout),
-                            offset,
-                            sign * upright,
-                        )
-                    )
+                candidates += [_candidate(face, layout, *split, sign * upright) for split in split_digits(layout)]
     return candidates
+
+
+def glance(face: Face, marks: MarkScores) -> list[Candidate]:
+    """Return only the obvious candidate, if there is one: digits that split cleanly above a clear bar."""
+    for angle in marks.peaks(2, CLEAR_BAR):
+        layout = lay_out(face, marks, angle)
+        if layout and layout.mark == 1 and (clean := [split for split in split_digits(layout) if not split[1]]):
+            opposite = (angle + 180) % 360
+            other = lay_out(face, marks, opposite) if marks.at(opposite)[0] > FAINT_BAR else None
+            return [_candidate(face, layout, *clean[0], _upright(layout, other))]
+    return []
+
+
+def _candidate(face: Face, layout: Layout, boxes: tuple[Box, ...], bridge: float, upright: float) -> Candidate:
+    crops, tilts = tuple(make_crop(layout.ink, box) for box in boxes), tuple(_tilt(face, layout, box) for box in boxes)
+    offset = (layout.box.centre[0] - MIDDLE) / layout.box.height
+    return Candidate(layout, crops, tilts, bridge, _reaches_gap(face, layout), offset, upright)
 
 
 def _tilt(face: Face, layout: Layout, box: Box) -> float:
@@ -77,11 +81,13 @@ def _tilt(face: Face, layout: Layout, box: Box) -> float:
 
 def _reaches_gap(face: Face, layout: Layout) -> bool:
     heading, chord = face.place.gap
+    if chord >= WIDE_GAP:
+        return False
     heading -= math.radians(layout.angle_deg)
     box = layout.box
     across = max((x - MIDDLE) * math.cos(heading) for x in (box.left, box.right))
     down = max((y - MIDDLE) * math.sin(heading) for y in (box.top, box.bottom))
-    return chord < WIDE_GAP and across + down > chord * RADIUS_PX
+    return across + down > chord * RADIUS_PX
 
 
 def _upright(one: Layout | None, other: Layout | None) -> float:
@@ -93,8 +99,12 @@ def _upright(one: Layout | None, other: Layout | None) -> float:
 def split_digits(layout: Layout) -> list[tuple[tuple[Box, ...], float]]:
     """Return the row as one digit, as two, or both ways, each with the bridge that it cuts."""
     box = layout.box
+    if len(layout.parts) == 2 and Box.union(layout.parts) == box:
+        first, second = sorted(layout.parts)
+        if first.right <= second.left and _level(first, second, box) and _alone(layout, first, second):
+            return [((first, second), 0)]
     splits: list[tuple[tuple[Box, ...], float]] = (
-        [((box,), 0)] if layout.parts < 2 and box.width < WIDEST_DIGIT * box.height else []
+        [((box,), 0)] if len(layout.parts) < 2 and box.width < WIDEST_DIGIT * box.height else []
     )
     if NARROWEST_PAIR < box.width / box.height < WIDEST_PAIR:
         window = np.s_[box.top : box.bottom, box.left : box.right]
@@ -110,11 +120,16 @@ def split_digits(layout: Layout) -> list[tuple[tuple[Box, ...], float]]:
             if left and right and _level(left, right, box):
                 if not columns[at]:
                     return [((left, right), 0)]
-                if layout.parts > 1 or box.width > TOUCHING_PAIR * box.height:
+                if len(layout.parts) > 1 or box.width > TOUCHING_PAIR * box.height:
                     splits.append(((left, right), float(columns[at])))
             # Where digits touch, the thinnest column may run through the middle of one: try past its stroke too.
             cost[max(at - box.height // 5, 0) : at + box.height // 5 + 1] = np.inf
     return splits
+
+
+def _alone(layout: Layout, first: Box, second: Box) -> bool:
+    """Return whether no chip of a digit lies between two."""
+    return not layout.digits[:, first.right : second.left].any()
 
 
 def _level(left: Box, right: Box, both: Box) -> bool:

@@ -12,6 +12,7 @@ RAY_ANGLES = np.arange(RAYS) * (2 * np.pi / RAYS)
 RAY_X, RAY_Y = np.cos(RAY_ANGLES).astype(np.float32), np.sin(RAY_ANGLES).astype(np.float32)
 HARMONICS = np.stack([np.ones(RAYS), RAY_X, RAY_Y, np.cos(2 * RAY_ANGLES), np.sin(2 * RAY_ANGLES)], 1)
 VOTE_CELL_PX = 2
+NARROWING = (0.4, 0.25, 0.14, 0.09)  # how far from the last fit an edge still pulls, as shares of the search range
 
 
 @dataclass(frozen=True)
@@ -19,33 +20,36 @@ class Loops:
     """Closed edges near several guessed circles, in units of each guess's radius.
 
     A row of `shape` holds the radius, the centre's x and y, and, for ellipses, the cos 2θ and sin 2θ terms.
-    `on_edge` says, for each ray, whether it met an edge on the loop; `strength` is that edge's typical contrast.
+    `on_edge` says, for each ray, whether it met an edge on the loop.
     """
 
     shape: Array
     on_edge: Array
-    strength: Array
 
 
-def propose_circles(picture: Picture, radii: Array, count: int, bright_inside: bool) -> Array:
-    """Return up to `count` rows of x, y and radius: each edge pixel votes along its normal."""
+def propose_circles(picture: Picture, radii: Array, count: int, weakest: float, bright_inside: bool) -> Array:
+    """Return up to `count` rows of x, y and radius: each edge pixel votes along its normal.
+
+    A circle needs `weakest` times the votes of the best one.
+    """
     smooth = cv2.GaussianBlur(picture, (5, 5), 0.9)
     dx, dy = cv2.Sobel(smooth, cv2.CV_16S, 1, 0), cv2.Sobel(smooth, cv2.CV_16S, 0, 1)
     level = max(float(smooth.max()), 40) / 255
-    edges = np.flatnonzero(cv2.Canny(dx, dy, 18 * level, 40 * level, L2gradient=True))
+    edges = np.flatnonzero(cv2.Canny(dx, dy, 18 * level, 40 * level, L2gradient=True) > 0)
     height, width = picture.shape[:2]
-    gradients = (dx.reshape(height * width, -1)[edges] + 1j * dy.reshape(height * width, -1)[edges]).astype("c8")
-    normals = gradients[np.arange(len(edges)), np.abs(gradients).argmax(1)]
-    normals /= np.abs(normals) + 1e-6
+    across, down = (axis.reshape(height * width, -1)[edges].astype(np.float32) for axis in (dx, dy))
+    steepness = np.sqrt(across * across + down * down) + 1e-6
+    channel = np.s_[:, 0] if picture.ndim == 2 else np.s_[np.arange(len(edges)), steepness.argmax(1)]
+    across, down = across[channel] / steepness[channel], down[channel] / steepness[channel]
     y, x = (axis.astype(np.float32) for axis in np.divmod(edges, width))
     if not bright_inside:
-        x, y, normals = np.tile(x, 2), np.tile(y, 2), np.concatenate([normals, -normals])
+        x, y, across, down = np.tile(x, 2), np.tile(y, 2), np.append(across, -across), np.append(down, -down)
 
     # One plane of votes for each radius, with a margin that soaks up the votes outside the picture.
     rows, columns = height // VOTE_CELL_PX + 5, width // VOTE_CELL_PX + 5
-    reach = radii.astype(np.float32)[:, None]
-    column = np.clip((x + reach * normals.real) / VOTE_CELL_PX + 2.5, 0, columns - 1).astype(np.int32)
-    row = np.clip((y + reach * normals.imag) / VOTE_CELL_PX + 2.5, 0, rows - 1).astype(np.int32)
+    reach = radii.astype(np.float32)[:, None] / VOTE_CELL_PX
+    column = (reach * across + (x / VOTE_CELL_PX + 2.5)).clip(0, columns - 1).astype(np.int32)
+    row = (reach * down + (y / VOTE_CELL_PX + 2.5)).clip(0, rows - 1).astype(np.int32)
     cells = (np.arange(len(radii), dtype=np.int32)[:, None] * rows + row) * columns + column
     votes = np.bincount(cells.ravel(), minlength=len(radii) * rows * columns).astype(np.float32)
     planes = votes.reshape(len(radii), rows, columns)
@@ -56,7 +60,7 @@ def propose_circles(picture: Picture, radii: Array, count: int, bright_inside: b
     nearby = tops.copy()
     np.maximum(nearby[1:], tops[:-1], out=nearby[1:])
     np.maximum(nearby[:-1], tops[1:], out=nearby[:-1])
-    peaks = np.flatnonzero((flat.ravel() >= nearby.ravel()) & (flat.ravel() > 0.2 * flat.max()))
+    peaks = np.flatnonzero((flat.ravel() >= nearby.ravel()) & (flat.ravel() > weakest * flat.max()))
     plane, row, column = np.unravel_index(peaks[np.argsort(-flat.ravel()[peaks])[:count]], planes.shape)
     return np.stack([(column - 2) * VOTE_CELL_PX, (row - 2) * VOTE_CELL_PX, radii[plane]], 1)
 
@@ -64,22 +68,24 @@ def propose_circles(picture: Picture, radii: Array, count: int, bright_inside: b
 def fit_loops(edges: Array, steps: Array, terms: int, faintest: float) -> Loops:
     """Fit a circle (3 terms) or an ellipse (5) to edge strengths sampled as (guess, ray, step along the ray)."""
     basis, pitch = HARMONICS[:, :terms], float(steps[1] - steps[0])
-    ridges = np.zeros_like(edges)
     inner = edges[..., 1:-1]
-    ridges[..., 1:-1] = inner * ((inner >= edges[..., :-2]) & (inner >= edges[..., 2:]) & (inner > faintest))
-    strength = np.sort(ridges.max(2), axis=1)[:, RAYS * 2 // 3] + 1e-6
-    ridges = np.sqrt(np.minimum(ridges / strength[:, None, None], 1))  # a strong digit must not outweigh a faint ring
+    ridges = inner * ((inner >= edges[..., :-2]) & (inner >= edges[..., 2:]) & (inner > faintest))
+    steps, first = steps[1:-1], np.arange(len(edges) * RAYS).reshape(-1, RAYS) * (len(steps) - 2)
+    strength = np.sort(ridges.take(first + ridges.argmax(2)), axis=1)[:, RAYS * 2 // 3, None, None] + 1e-6
+    ridges = np.minimum(ridges / strength, 1)  # a strong digit must not outweigh a faint ring
     stiffness = np.diag([0.01, 0.3, 0.3, 1.5, 1.5][:terms])
     shape = np.zeros((len(edges), terms))
     shape[:, 0] = 1
-    guess, ray = np.ogrid[: len(edges), :RAYS]
-    for width in (0.4, 0.25, 0.14, 0.09):
-        spread = np.float32(width * (steps[-1] - steps[0]) / 2)
-        expected = (shape @ basis.T).astype(np.float32)
-        pull = ridges / (1 + np.square((steps - expected[..., None]) / spread))
+    for width in NARROWING:
+        spread = np.float32(width * (steps[-1] - steps[0] + 2 * pitch) / 2)
+        expected = shape @ basis.T
+        distance = np.square(steps / spread - (expected / spread).astype(np.float32)[..., None]) + 1
+        pull = ridges / np.square(distance, out=distance)
         nearest = pull.argmax(2)
-        miss = steps[nearest] - expected
-        weighted = basis.T * np.square(pull[guess, ray, nearest])[:, None]
-        shape += np.linalg.solve(weighted @ basis + stiffness, weighted @ miss[..., None])[..., 0]
-    on_edge = (np.abs(steps[nearest] - shape @ basis.T) < 1.3 * pitch) & (ridges[guess, ray, nearest] > 0.35)
-    return Loops(shape, on_edge, strength)
+        weighted = basis.T * pull.take(first + nearest)[:, None]
+        shape += np.linalg.solve(weighted @ basis + stiffness, weighted @ (steps[nearest] - expected)[..., None])[
+            ..., 0
+        ]
+    return Loops(
+        shape, (np.abs(steps[nearest] - shape @ basis.T) < 1.3 * pitch) & (ridges.take(first + nearest) > 0.12)
+    )

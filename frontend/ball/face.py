@@ -8,19 +8,21 @@ import numpy as np
 from numbra.frontend.arrays import Grey, Ink, Mask
 from numbra.frontend.ball.prints import Print
 from numbra.frontend.ball.sphere import Sphere, from_tangent_plane
-from numbra.frontend.crop import find_ink
+from numbra.frontend.crop import find_ink, find_pieces, select_pieces
 
 FACE_PX = 80
 RADIUS_PX = 38  # of the print's inner edge
 MIDDLE = (FACE_PX - 1) / 2
-PLANE = ((np.mgrid[:FACE_PX, :FACE_PX][::-1] - MIDDLE) / RADIUS_PX).astype(np.float32)
-DISTANCE = np.hypot(*PLANE)
+MESH_PX = FACE_PX // 4  # the sphere is smooth enough to project every fourth pixel, and interpolate
+MESH = ((4 * np.mgrid[:MESH_PX, :MESH_PX][::-1] + 1.5 - MIDDLE) / RADIUS_PX).astype(np.float32).reshape(2, -1)
+DISTANCE = np.hypot(*(np.mgrid[:FACE_PX, :FACE_PX] - MIDDLE)) / RADIUS_PX
 INSIDE = DISTANCE < 0.93  # clear of the ring's soft edge
 STROKE_PX = 19
 INK_LEVEL = 0.45  # of the print's full ink: smudges stay below it
 FAINTEST_INK = 0.12
 SPECK_PX = 7
 RIM = 0.72  # ink that lies wholly outside this radius, and reaches the edge, belongs to the ring
+CENTRAL, EDGE = np.flatnonzero(DISTANCE < RIM), np.flatnonzero(INSIDE & (DISTANCE > 0.9))
 
 
 @dataclass(frozen=True)
@@ -29,24 +31,23 @@ class Face:
 
     place: Print
     grey: Grey
-    seen: Mask
     ink: Ink
     marks: Mask
 
 
 def flatten(sphere: Sphere, place: Print) -> Face | None:
     """Return the print's face, straight from the source pixels, or None if nothing is printed in it."""
-    points = from_tangent_plane(place.axes, place.stretch @ PLANE.reshape(2, -1))
-    grey, seen = sphere.sample(points.reshape(3, FACE_PX, FACE_PX))
-    ink = find_ink(grey, STROKE_PX) * (seen & INSIDE)
-    central = ink[DISTANCE < RIM]
-    full = float(np.partition(central, -len(central) // 25)[-len(central) // 25])
+    points = from_tangent_plane(place.axes, place.stretch @ MESH)
+    columns, rows, depths = (
+        cv2.resize(part.reshape(MESH_PX, MESH_PX), (FACE_PX, FACE_PX)) for part in (*sphere.project(points), points[2])
+    )
+    grey = sphere.sample(columns, rows)
+    ink = find_ink(grey, STROKE_PX) * (sphere.in_view(columns, rows, depths) & INSIDE)
+    full = float(np.partition(ink.take(CENTRAL), -len(CENTRAL) // 25)[-len(CENTRAL) // 25])
     if full < FAINTEST_INK:
         return None
     ink /= full
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((ink > INK_LEVEL).view(np.uint8))
-    reaches_in = np.bincount(labels[DISTANCE < RIM], minlength=count) > 0
-    reaches_out = np.bincount(labels[DISTANCE > 0.9], minlength=count) > 0
-    keep = (stats[:, cv2.CC_STAT_AREA] >= SPECK_PX) & (reaches_in | ~reaches_out)
-    keep[0] = False
-    return Face(place, grey, seen, ink, keep[labels]) if keep.any() else None
+    labels, pieces, areas = find_pieces(ink > INK_LEVEL)
+    reach_in, reach_out = (np.bincount(labels.take(part), minlength=len(areas)).tolist() for part in (CENTRAL, EDGE))
+    kept = [label for label in pieces if areas[label] >= SPECK_PX and (reach_in[label] or not reach_out[label])]
+    return Face(place, grey, ink, select_pieces(labels, kept)) if kept else None

@@ -8,7 +8,7 @@ import numpy as np
 from numbra.frontend.arrays import Array, Ink, Mask
 from numbra.frontend.ball.face import FACE_PX, INK_LEVEL, MIDDLE, RADIUS_PX, RIM, Face
 from numbra.frontend.ball.mark import MarkScores
-from numbra.frontend.crop import Box
+from numbra.frontend.crop import Box, find_pieces, select_pieces
 
 FAINT_BAR, CLEAR_BAR = 0.25, 0.6  # T scores
 STROKE_LEVEL, MAX_TOUCH_PX = 0.65, 1  # blur may join a mark to its digits, but not with full ink
@@ -26,7 +26,7 @@ class Layout:
     digits: Mask
     box: Box
     whole: float  # the share of the digits' ink that is in their largest piece
-    parts: int  # the separate pieces that are nearly as tall as the row
+    parts: list[Box]  # the separate pieces that are nearly as tall as the row
     mark: float  # a bar, T, arc or barcode under the digits
     letter: float  # a letter above them
     stray: float  # ink beside the digits that is no part of them, as a share of theirs
@@ -46,8 +46,7 @@ def lay_out(face: Face, marks: MarkScores, angle_deg: float) -> Layout | None:
         bar = 0  # the foot or the bowl of a digit
     if bar > FAINT_BAR:
         inked[cut] = False  # parts the mark from digits that touch it
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
-    pieces = {label: Box(x, y, x + w, y + h) for label, (x, y, w, h, _) in enumerate(stats.tolist()) if label}
+    labels, pieces, areas = find_pieces(inked)
     above_bar = {label: box for label, box in pieces.items() if bar <= FAINT_BAR or box.top < cut}
     row = _digit_row(above_bar)
     if not row:
@@ -60,26 +59,18 @@ def lay_out(face: Face, marks: MarkScores, angle_deg: float) -> Layout | None:
     under = [piece for piece in rest.values() if piece.centre[1] > box.bottom]
     over = {label: piece for label, piece in rest.items() if piece.centre[1] < box.top}
     beside = [label for label, piece in rest.items() if box.top <= piece.centre[1] <= box.bottom]
-    area = stats[:, cv2.CC_STAT_AREA]
-    mark = max(float(np.clip((bar - FAINT_BAR) / (CLEAR_BAR - FAINT_BAR), 0, 1)), _underline(under, box))
+    mark = max(_unit((bar - FAINT_BAR) / (CLEAR_BAR - FAINT_BAR)), _underline(under, box))
     letter = max((_letter(piece, box, ink[labels == label]) for label, piece in over.items()), default=0)
-    chosen = np.zeros(count, bool)
-    chosen[row] = True
     if bar > FAINT_BAR:
         ink[cut:] = 0
-    whole = area[row].max() / area[row].sum()
-    parts = sum(pieces[label].height > 0.75 * box.height for label in row)
-    return Layout(
-        angle_deg,
-        ink,
-        chosen.take(np.asarray(labels, int)),
-        box,
-        whole,
-        parts,
-        mark,
-        letter,
-        area[beside].sum() / area[row].sum(),
-    )
+    area = sum(areas[label] for label in row)
+    whole, stray = max(areas[label] for label in row) / area, sum(areas[label] for label in beside) / area
+    parts = [pieces[label] for label in row if pieces[label].height > 0.75 * box.height]
+    return Layout(angle_deg, ink, select_pieces(labels, row), box, whole, parts, mark, letter, stray)
+
+
+def _unit(value: float) -> float:
+    return min(max(value, 0.0), 1.0)
 
 
 def _digit_row(pieces: dict[int, Box]) -> list[int]:
@@ -91,13 +82,13 @@ def _digit_row(pieces: dict[int, Box]) -> list[int]:
     row = [label for label, box in central.items() if box.height >= 0.6 * tallest]
     for _ in range(2):
         band = Box.union([pieces[label] for label in row])
-        for label, box in pieces.items():
+        for label, box in [item for item in pieces.items() if item[0] not in row]:
             apart = max(box.left - band.right, band.left - box.right)
             clear = max(box.top - band.bottom, band.top - box.bottom)
             level = band.top <= box.centre[1] < band.bottom and apart <= max(SCRATCH_PX, 0.4 * box.height)
             stacked = clear <= SCRATCH_PX and apart < 0 and abs(box.centre[1] - MIDDLE) < 0.45 * RADIUS_PX
             underline = box.centre[1] > band.bottom - 1 and box.width > max(1.8 * box.height, 0.7 * band.width)
-            if label not in row and (level or stacked) and not underline:
+            if (level or stacked) and not underline:
                 row.append(label)
     return row
 
@@ -111,7 +102,7 @@ def _underline(pieces: list[Box], digits: Box) -> float:
     covered = min(sum(box.width for box in near) * (2 if len(near) > 3 else 1), whole.width)
     if whole.width < 1.8 * whole.height or abs(whole.centre[0] - MIDDLE) > 0.25 * RADIUS_PX:
         return 0
-    return float(np.clip((covered / digits.height - 0.3) / 0.2, 0, 1))
+    return _unit((covered / digits.height - 0.3) / 0.2)
 
 
 def _letter(piece: Box, digits: Box, ink: Array) -> float:
@@ -120,4 +111,4 @@ def _letter(piece: Box, digits: Box, ink: Array) -> float:
     centred = abs(piece.centre[0] - digits.centre[0]) < 0.15 * RADIUS_PX
     free = piece.top > MIDDLE - 0.89 * RADIUS_PX  # the stem of a T runs on into the ring
     blot = piece.width > 0.6 * piece.height and len(ink) > 0.72 * piece.width * piece.height and ink.mean() < 0.7
-    return float(np.clip((ink.max() - 0.55) / 0.2, 0, 1)) if sized and centred and free and not blot else 0
+    return _unit((float(ink.max()) - 0.55) / 0.2) if sized and centred and free and not blot else 0

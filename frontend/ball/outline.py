@@ -59,7 +59,7 @@ def _edge_circles(fine: Picture) -> list[tuple[float, float, float, float]]:
     fine = cv2.LUT(fine, LIFT_SHADOWS)
     coarse = shrink(fine, VOTE_SIZE_PX)
     radii = np.geomspace(SMALLEST, LARGEST, 30) * max(coarse.shape[:2])
-    guesses = propose_circles(coarse, radii, 60, bright_inside=False)
+    guesses = propose_circles(coarse, radii, 60, 0.2, bright_inside=False)
     large = guesses[:, 2] > radii[len(radii) // 2]  # prints must not crowd the ball itself out
     guesses = np.vstack([guesses[large][:7], guesses[~large][:6]])
     if not len(guesses):

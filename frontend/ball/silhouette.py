@@ -16,8 +16,8 @@ def find_silhouettes(frame: Picture, smallest_px: float) -> list[tuple[float, fl
     """Return x, y, radius and the round share of each large shape; nothing if the backdrop is not plain."""
     smooth = cv2.blur(frame, (3, 3))
     border = np.concatenate([smooth[0], smooth[-1], smooth[:, 0], smooth[:, -1]])
-    backdrop = np.sort(border, axis=0)[len(border) // 2]
-    difference = cv2.absdiff(smooth, np.full_like(smooth, backdrop))
+    backdrop = np.sort(border, axis=0, kind="stable")[len(border) // 2]
+    difference = cv2.absdiff(smooth, np.resize(backdrop, 4).astype(float))
     if difference.ndim == 3:
         blue, green, red = cv2.split(difference)
         difference = cv2.max(cv2.max(blue, green), red)
@@ -27,7 +27,7 @@ def find_silhouettes(frame: Picture, smallest_px: float) -> list[tuple[float, fl
     shapes = cv2.morphologyEx(
         (difference > level).view(np.uint8), cv2.MORPH_CLOSE, np.ones((RING_PX, RING_PX), np.uint8)
     )
-    contours, _ = cv2.findContours(shapes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    contours, _ = cv2.findContours(shapes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     large = [contour for contour in contours if min(cv2.boundingRect(contour)[2:]) > smallest_px]
     return [circle for contour in large if (circle := _fit_circle(_rim(contour)))[2] > smallest_px]
 
@@ -48,5 +48,7 @@ def _fit_circle(points: Array) -> tuple[float, float, float, float]:
         x, y, rest = np.linalg.solve(weighted @ terms.T + 1e-6 * np.eye(3), weighted @ np.abs(points) ** 2)
         radius = np.sqrt(max(rest + x * x + y * y, 1))
         miss = np.abs(np.abs(points - complex(x, y)) / radius - 1) / ROUNDNESS
+        if miss.max() < 0.7:
+            break
         weights = 1 / (1 + 4 * miss**2)
     return float(x), float(y), float(radius), float(np.mean(miss < 1))

@@ -13,7 +13,7 @@ from numbra.frontend.image import shrink
 CAMERA_DISTANCE = 10  # in ball radii; 8 to 12 fits real rigs, and the ellipse fit of each print absorbs the rest
 LIMB_Z = 0.17  # beyond 80° from the camera nothing can be made out
 WORKING_PX = 280  # across the ball and its margin: the smallest prints still span a face's pixels
-MAP_PX, MAP_SCALE = 128, 70  # the stereographic map's side, and its pixels per unit
+MAP_PX, MAP_SCALE = 104, 57  # the stereographic map's side, and its pixels per unit
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,20 @@ class Sphere:
     y: float
     radius: float
 
-    def sample(self, points: Array) -> tuple[Grey, Mask]:
-        """Return the grey level at points (3, rows, columns) on the sphere, and which of them are in view."""
-        scale = np.float32(self.radius * np.sqrt(CAMERA_DISTANCE**2 - 1)) / (CAMERA_DISTANCE - points[2])
-        columns, rows = self.x + points[0] * scale, self.y + points[1] * scale
-        height, width = self.grey.shape
-        seen = (points[2] > LIMB_Z) & (columns > -1) & (columns < width) & (rows > -1) & (rows < height)
-        return cv2.remap(self.grey, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), seen
+    def project(self, points: Array) -> tuple[Array, Array]:
+        """Return the columns and rows at which points (3, …) of the sphere show."""
+        scale = np.float32(self.radius * (CAMERA_DISTANCE**2 - 1) ** 0.5) / (CAMERA_DISTANCE - points[2])
+        return self.x + points[0] * scale, self.y + points[1] * scale
+
+    def sample(self, columns: Array, rows: Array) -> Grey:
+        return cv2.remap(self.grey, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+    def in_view(self, columns: Array, rows: Array, depths: Array) -> Mask:
+        """Return which points lie on this side of the limb, and within the frame."""
+        seen, (height, width) = depths > LIMB_Z, self.grey.shape
+        if min(self.x, self.y, width - self.x, height - self.y) < self.radius - 1:
+            seen &= (columns > -1) & (columns < width) & (rows > -1) & (rows < height)
+        return seen
 
 
 def cut_out(frame: Picture, outline: Outline) -> Sphere:
@@ -57,7 +64,7 @@ MAP_POINTS = _stereographic_points()
 
 def unwarp(sphere: Sphere) -> Grey:
     """Return the stereographic map of the ball, on which every circle on the ball is a circle."""
-    return sphere.sample(MAP_POINTS)[0]
+    return sphere.sample(*sphere.project(MAP_POINTS))
 
 
 def from_map(circles: Array) -> tuple[Array, Array]:

@@ -39,7 +39,7 @@ def find_lines(grey: Grey, faintest: int) -> Grey:
     # Heavy ink would pull the mean down, and cut each faint line where it meets a thick one.
     paper = cv2.dilate(smooth, np.ones((7, 7), np.uint8))
     around = cv2.blur(
-        cv2.max(smooth, cv2.subtract(paper, np.full_like(paper, HEAVY_INK * faintest))), (LINE_REACH_PX,) * 2
+        cv2.max(smooth, cv2.subtract(paper, np.array([HEAVY_INK * faintest, 0, 0, 0], float))), (LINE_REACH_PX,) * 2
     )
     return cv2.threshold(cv2.subtract(around, smooth), faintest - 1, 255, cv2.THRESH_BINARY)[1]
 

@@ -6,14 +6,16 @@ import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Array, Grey, Ink, Picture
-from numbra.frontend.crop import Box, find_ink, make_crop
+from numbra.frontend.crop import Box, find_ink, find_pieces, make_crop, select_pieces
 from numbra.frontend.image import shrink, to_grey
 from numbra.frontend.sudoku.grid import GridOutline, square
 
 CELL_PX = 48
-MIDDLE = (CELL_PX - 1) / 2
 RIM_PX, CORE_PX = 3, 13  # from a cell's side: where lines lie, and where every digit reaches
+CORE = np.s_[CORE_PX:-CORE_PX, CORE_PX:-CORE_PX]
+WITHIN_RIM = np.pad(np.ones((CELL_PX - 2 * RIM_PX,) * 2, bool), RIM_PX)
 STROKE_PX, LINE_PX = 21, 45
+LINE = np.ones((1, LINE_PX), np.uint8)
 FAINTEST = 0.16  # of a typical digit's ink
 INK_LEVEL = 0.45  # of the cell's own strongest ink
 FEWEST_GIVENS = 17
@@ -29,15 +31,18 @@ class Glyph:
     box: Box
     depth: float
     stroke_px: float
-    colour: Array
+    colour: tuple[float, ...]
     paper: int
 
     def turned(self, quarters: int) -> "Glyph":
         """Return the glyph once the whole grid is turned anticlockwise."""
-        row, column, box = self.row, self.column, self.box
+        row, column, ink, (left, top, right, bottom) = self.row, self.column, self.ink, self.box
         for _ in range(quarters):
-            row, column, box = 8 - column, row, Box(box.top, CELL_PX - box.right, box.bottom, CELL_PX - box.left)
-        return replace(self, row=row, column=column, ink=np.rot90(self.ink, quarters), box=box)
+            row, column, ink = 8 - column, row, ink.T[::-1]
+            left, top, right, bottom = top, CELL_PX - right, bottom, CELL_PX - left
+        return Glyph(
+            row, column, ink, Box(left, top, right, bottom), self.depth, self.stroke_px, self.colour, self.paper
+        )
 
     def within(self, window: Box) -> "Glyph":
         """Return the glyph bounded anew, by all the ink in a window, however faint or broken."""
@@ -70,7 +75,7 @@ def read_sheet(picture: Picture, grid: GridOutline) -> Sheet:
     smooth = cv2.GaussianBlur(grey, (3, 3), 0)
 
     samples = _cells(smooth)[:, :, 6:-6:2, 6:-6:2]
-    levels = np.sort(samples.reshape(9, 9, -1), axis=2, kind="stable").astype(int)
+    levels = np.sort(samples.reshape(9, 9, -1), axis=2, kind="stable").astype(np.int16)
     paper, grain = levels[..., 162], levels[..., 200] - levels[..., 124]  # of 324
     flat = bool(np.mean(grain == 0) > 0.7)
     darker, lighter = paper - levels[..., 6], levels[..., -7] - paper
@@ -88,19 +93,16 @@ def read_sheet(picture: Picture, grid: GridOutline) -> Sheet:
         dark_on_light = cv2.min(dark_on_light, _spread(np.where(inverted, 255 - paper, paper)))
     ink = _without_lines(dark_on_light)
 
-    soft = _cells(cv2.GaussianBlur(ink, (3, 3), 0))
-    core, whole = (soft[:, :, inset:-inset, inset:-inset].max((2, 3)) for inset in (CORE_PX, 2 * RIM_PX + 1))
+    soft = cv2.GaussianBlur(ink, (3, 3), 0).reshape(9, CELL_PX, -1)
+    core, whole = (
+        soft[:, edge:-edge].max(1).reshape(9, 9, -1)[..., edge:-edge].max(2) for edge in (CORE_PX, 2 * RIM_PX + 1)
+    )
     peaks = np.minimum(np.where(core > 0.5 * whole, core, whole), _typical(core))
-    colours = _cells(squared)
-    glyphs = [
-        glyph
-        for row, column in np.argwhere(peaks > max(FAINTEST * _typical(core), 0.02)).tolist()
-        if (
-            glyph := _isolate(
-                row, column, _cells(ink)[row, column], peaks[row, column], colours[row, column], int(paper[row, column])
-            )
-        )
-    ]
+    inks, colours, glyphs = _cells(ink), _cells(squared), []
+    for row, column in np.argwhere(peaks > max(FAINTEST * _typical(core), 0.02)).tolist():
+        at = row, column
+        if glyph := _isolate(row, column, inks[at], peaks[at], colours[at], int(paper[at])):
+            glyphs.append(glyph)
     black = paper < 0.4 * cv2.dilate(paper.astype(np.uint8), np.ones((3, 3), np.uint8))
     return Sheet(squared, ink, glyphs, flat, dark_theme, bool(black.sum() >= 6))
 
@@ -111,7 +113,7 @@ def _cells(sheet: Array) -> Array:
 
 
 def _spread(per_cell: Array) -> Grey:
-    return per_cell.astype(np.uint8).repeat(CELL_PX, 0).repeat(CELL_PX, 1)
+    return per_cell.astype(np.uint8).repeat(CELL_PX, 1).repeat(CELL_PX, 0)
 
 
 def _typical(per_cell: Array) -> float:
@@ -120,11 +122,8 @@ def _typical(per_cell: Array) -> float:
 
 def _without_lines(grey: Grey) -> Ink:
     """Return the ink less every straight run that is longer than a digit can be."""
-    ink = find_ink(grey, STROKE_PX)
-    levels = cv2.convertScaleAbs(ink, alpha=255)
-    level, plumb = (
-        cv2.morphologyEx(levels, cv2.MORPH_OPEN, np.ones(run, np.uint8)) for run in ((1, LINE_PX), (LINE_PX, 1))
-    )
+    levels = cv2.convertScaleAbs(find_ink(grey, STROKE_PX), alpha=255)
+    level, plumb = (cv2.morphologyEx(levels, cv2.MORPH_OPEN, run) for run in (LINE, LINE.T))
     levels = cv2.subtract(levels, cv2.max(level, plumb))
     # Grain makes the whole cell look faintly inked.
     haze = np.sort(_cells(levels)[:, :, 6:-6:3, 6:-6:3].reshape(9, 9, -1), axis=2, kind="stable")[..., 144 * 2 // 5]
@@ -133,38 +132,31 @@ def _without_lines(grey: Grey) -> Ink:
 
 def _isolate(row: int, column: int, ink: Ink, peak: float, pixels: Picture, paper: int) -> Glyph | None:
     """Keep the main region, and the pieces that thin strokes have left beside it; strip lines and specks."""
-    inked = np.zeros((CELL_PX, CELL_PX), np.uint8)
-    inner = np.s_[RIM_PX:-RIM_PX, RIM_PX:-RIM_PX]
-    inked[inner] = ink[inner] > INK_LEVEL * peak
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(inked)
-    pieces = {}
-    for label, (x, y, width, height, area) in enumerate(stats.tolist()):
-        central = x < CELL_PX - CORE_PX and x + width > CORE_PX and y < CELL_PX - CORE_PX and y + height > CORE_PX
-        on_rim = min(x, y) <= RIM_PX or max(x + width, y + height) >= CELL_PX - RIM_PX
-        frame = max(width, height) >= CELL_PX - 2 * RIM_PX - 2 and not np.any(
-            labels[CORE_PX:-CORE_PX, CORE_PX:-CORE_PX] == label
-        )
-        if label and area >= 5 and (central or not on_rim) and not frame:
-            pieces[label] = (Box(x, y, x + width, y + height), area * (4 if central else 1))
-    if not pieces:
+    labels, boxes, areas = find_pieces((ink > INK_LEVEL * peak) & WITHIN_RIM)
+    weights = {}
+    for label, (left, top, right, bottom) in boxes.items():
+        central = max(left, top) < CELL_PX - CORE_PX and min(right, bottom) > CORE_PX
+        on_rim = min(left, top) <= RIM_PX or max(right, bottom) >= CELL_PX - RIM_PX
+        frame = max(right - left, bottom - top) >= CELL_PX - 2 * RIM_PX - 2 and label not in labels[CORE]
+        if areas[label] >= 5 and (central or not on_rim) and not frame:
+            weights[label] = areas[label] * (4 if central else 1)
+    if not weights:
         return None
-    order = sorted(pieces, key=lambda label: -pieces[label][1])
-    box, kept = pieces[order[0]][0], np.zeros(count, bool)
-    kept[order[0]] = True
-    for label in order[1:]:
-        piece = pieces[label][0]
+    main, *others = sorted(weights, key=lambda label: -weights[label])
+    box, kept = boxes[main], [main]
+    for label in others:
+        piece = boxes[label]
         if max(piece.left - box.right, box.left - piece.right, piece.top - box.bottom, box.top - piece.bottom) <= 2:
-            box, kept[label] = Box.union([box, piece]), True
+            box, kept = Box.union([box, piece]), [*kept, label]
     if max(box.width, box.height) < 6:
         return None
-    mask = kept.take(np.asarray(labels, int))
-    strokes = ink[mask]
-    depth = float(strokes.max())
-    pixels = pixels.reshape(CELL_PX, CELL_PX, -1)
-    colour = np.broadcast_to(pixels[mask][strokes >= 0.85 * depth].mean(0), 3)
-    edge = np.hypot(
-        np.diff(ink[box.top - 1 : box.bottom + 1, box.left - 1 : box.right], axis=0),
-        np.diff(ink[box.top - 1 : box.bottom, box.left - 1 : box.right + 1], axis=1),
+    around = np.s_[box.top - 1 : box.bottom + 1, box.left - 1 : box.right + 1]
+    patch = ink[around]
+    strokes = patch * select_pieces(labels[around], kept)
+    depth = cv2.minMaxLoc(strokes)[1]
+    colour = cv2.mean(pixels[around], (strokes >= 0.85 * depth).view(np.uint8))
+    edges = cv2.magnitude(patch[1:, :-1] - patch[:-1, :-1], patch[:-1, 1:] - patch[:-1, :-1])
+    stroke_px = 2 * cv2.sumElems(patch[1:-1, 1:-1])[0] / cv2.sumElems(edges)[0]
+    return Glyph(
+        row, column, ink, box, depth, stroke_px, tuple(colour[:3] if pixels.ndim == 3 else [colour[0]] * 3), paper
     )
-    stroke_px = 2 * float(ink[box.top : box.bottom, box.left : box.right].sum() / edge.sum())
-    return Glyph(row, column, ink, box, depth, stroke_px, colour, paper)

@@ -25,6 +25,7 @@ MIN_RULED = 0.62  # the share of the inner cell sides that must show a line
 WELL_RULED = 0.88
 OPEN_CELLS_COST = 0.25
 PROMINENT = 0.12  # a grid with this share of the picture is not a solution printed beside a larger one
+SIDE_AND_NEIGHBOURS = 8 - np.abs(8 - np.abs(np.arange(9)[:, None] + (-1, 0, 1)))  # mirrored at the ends
 LARGEST_LATTICE = 30  # cells
 
 
@@ -71,15 +72,10 @@ def find_grids(grey: Grey) -> list[GridOutline]:
 def square(picture: Picture, crossings: Array, cell_px: int) -> Picture:
     """Return the cells between the crossings, each as a square of `cell_px`."""
     rows, columns = crossings.shape[0] - 1, crossings.shape[1] - 1
-    down, across = (_spread(count, cell_px) for count in (rows, columns))
-    x, y = (down @ crossings[..., axis].astype(np.float32) @ across.T for axis in (0, 1))
+    # Scaling the crossings up interpolates between them; half a cell of the result lies outside them, all round.
+    size, inside = ((columns + 1) * cell_px, (rows + 1) * cell_px), slice(cell_px // 2, -cell_px // 2)
+    x, y = (cv2.resize(crossings[..., axis].astype(np.float32), size)[inside, inside] for axis in (0, 1))
     return cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-
-def _spread(count: int, cell_px: int) -> Array:
-    """Return the weights that interpolate from `count` + 1 crossings to the pixels between them."""
-    at = (np.arange(count * cell_px) + 0.5) / cell_px
-    return np.asarray(np.maximum(1 - np.abs(at[:, None] - np.arange(count + 1)), 0), np.float32)
 
 
 def _best_window(grey: Grey, lattice: Lattice, cells_per_patch: int) -> GridOutline | None:
@@ -91,15 +87,13 @@ def _best_window(grey: Grey, lattice: Lattice, cells_per_patch: int) -> GridOutl
     columns, rows = (np.arange(start, stop + 1) for start, stop in zip(low - spare, high + spare, strict=True))
     points = np.stack(np.meshgrid(columns, rows), 2)
     probe = square(grey, lattice.to_picture(points / cells_per_patch - 0.5), PROBE_PX)
-    (across, drop), (down, shift) = _measure_lines(probe), _measure_lines(np.ascontiguousarray(probe.T))
+    (across, drop), (down, shift) = _measure_lines(probe), _measure_lines(cv2.transpose(probe))
 
     # A window scores by the lines within it. Its border counts for less, as some grids have none.
     weights = np.ones((10, 9), np.float32)
     weights[[0, -1]] = 0.4
     windows = (len(rows) - 11, len(columns) - 11)
-    totals = [
-        cv2.matchTemplate(np.ascontiguousarray(lines[:, 1:-1]), weights, cv2.TM_CCORR) for lines in (across, down)
-    ]
+    totals = [cv2.filter2D(lines[:, 1:-1], -1, weights, anchor=(0, 0))[:-9, :-8] for lines in (across, down)]
     top, left = np.unravel_index((totals[0] + totals[1].T).argmax(), windows)
     level, plumb = np.s_[top : top + 10, left + 1 : left + 10], np.s_[left : left + 10, top + 1 : top + 10]
     inner = np.concatenate([across[level][1:-1], down[plumb][1:-1]])
@@ -118,13 +112,13 @@ def _best_window(grey: Grey, lattice: Lattice, cells_per_patch: int) -> GridOutl
 def _measure_lines(probe: Grey) -> tuple[Array, Array]:
     """Return, for the level side between each cell and the one below, how clearly it is ruled, and how far off."""
     rows, columns = len(probe) // PROBE_PX, probe.shape[1] // PROBE_PX
-    thirds = cv2.resize(probe.astype(np.float32), (columns * 4, len(probe)), interpolation=cv2.INTER_AREA)
-    ridge = cv2.morphologyEx(thirds, cv2.MORPH_BLACKHAT, np.ones((9, 1), np.uint8))
+    quarters = cv2.blur(probe.astype(np.float32), (PROBE_PX // 4, 1), anchor=(0, 0))[:, :: PROBE_PX // 4]
+    ridge = cv2.morphologyEx(quarters, cv2.MORPH_BLACKHAT, np.ones((9, 1), np.uint8))
     ridge = cv2.erode(cv2.dilate(ridge, np.ones((2, 1), np.uint8)), np.ones((1, 4), np.uint8), anchor=(0, 0))[:, ::4]
     bands = ridge[PROBE_PX // 2 : -PROBE_PX // 2].reshape(rows - 1, PROBE_PX, columns)
     offsets = (np.arange(PROBE_PX) - PROBE_PX / 2) / PROBE_PX
     near = bands * np.clip(1.25 - np.abs(offsets) * 3.5, 0, 1)[:, None]
-    depth, clutter = near.max(1), np.median(bands, axis=1)
+    depth, clutter = near.max(1), np.sort(bands, axis=1)[:, PROBE_PX // 2]
     core = np.maximum(near - 0.6 * depth[:, None], 0) + 1e-6
     clear = np.clip((depth - 2 * clutter - 0.7) / 2, 0, 1)
     return clear.astype(np.float32), (core * offsets[:, None]).sum(1) / core.sum(1)
@@ -132,7 +126,5 @@ def _measure_lines(probe: Grey) -> tuple[Array, Array]:
 
 def _along_lines(offsets: Array, clear: Array) -> Array:
     """Return each line's offset at its ten crossings, from those of its nine sides, without strays."""
-    padded = np.pad(np.where(clear > 0.3, offsets, 0), ((0, 0), (1, 1)), mode="reflect")
-    steady = np.median([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], axis=0)
-    ends = np.pad(steady, ((0, 0), (1, 1)), mode="edge")
-    return np.asarray((ends[:, :-1] + ends[:, 1:]) / 2)
+    steady = np.sort(np.where(clear > 0.3, offsets, 0)[:, SIDE_AND_NEIGHBOURS], axis=2)[..., 1]
+    return np.asarray((steady[:, [0, *range(9)]] + steady[:, [*range(9), 8]]) / 2)

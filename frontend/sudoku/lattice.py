@@ -1,6 +1,6 @@
 """Link patches into lattices. A lattice needs no border, and survives missing cells and a curved page."""
 
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass
 
 import cv2
@@ -30,7 +30,7 @@ class Lattice:
         if homography is None:
             return None
         terms = _cubic(places, places)
-        miss = _project(centres, np.linalg.pinv(homography)) - places
+        miss = _project(centres, cv2.invert(homography)[1]) - places
         return cls(
             places,
             homography,
@@ -42,7 +42,7 @@ class Lattice:
         return _project(flat + _cubic(flat, self.places) @ self.bend, self.homography).reshape(points.shape)
 
     def to_cells(self, points: Array) -> Array:
-        straight = _project(points, np.linalg.pinv(self.homography))
+        straight = _project(points, cv2.invert(self.homography)[1])
         return np.asarray(straight - _cubic(straight, self.places) @ self.bend)
 
 
@@ -54,7 +54,8 @@ def _cubic(points: Array, places: Array) -> Array:
     """Return the cubic's terms. It is held constant away from the known cells, where it would run wild."""
     low, high = places.min(0), places.max(0)
     x, y = ((np.clip(points, low - 0.7, high + 0.7) - (low + high) / 2) / 4.5).T
-    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y, x**3, x * x * y, x * y * y, y**3], 1)
+    xx, yy = x * x, y * y
+    return np.array([np.ones_like(x), x, y, xx, x * y, yy, xx * x, xx * y, x * yy, yy * y]).T
 
 
 def find_lattices(patches: Patches, count: int) -> list[Lattice]:
@@ -72,34 +73,42 @@ def find_lattices(patches: Patches, count: int) -> list[Lattice]:
     return lattices
 
 
-Group = dict[int, tuple[Array, Array]]  # for each patch: its place, and its sides turned to match the group's
+Group = dict[int, complex]  # each patch's column and row, along the sides of the first
 
 
 def _linked_groups(patches: Patches) -> list[Group]:
-    centres, sides, areas = patches.centres, patches.sides, patches.areas
-    steps = np.abs((centres[None] - centres[:, None]) @ np.linalg.inv(sides))
-    along, drift = np.maximum(steps[..., 0], steps[..., 1]), np.minimum(steps[..., 0], steps[..., 1])
-    links = (along > LINK_STEP[0]) & (along < LINK_STEP[1]) & (drift < LINK_DRIFT) & (areas < 1.6 * areas[:, None])
-    links &= links.T
+    centres, areas, inverse = patches.centres, patches.areas, np.linalg.inv(patches.sides)
+    steps = (centres[None] - centres[:, None]) @ inverse
+    x, y = np.abs(steps[..., 0]), np.abs(steps[..., 1])
+    along = np.maximum(x, y)
+    links = (
+        (along > LINK_STEP[0])
+        & (along < LINK_STEP[1])
+        & (np.minimum(x, y) < LINK_DRIFT)
+        & (areas < 1.6 * areas[:, None])
+    )
+    here, there = np.nonzero(links & links.T)
+    # As complex numbers: the step to a neighbour in a patch's own axes, and the quarter turn between their axes.
+    forth, back = (np.rint(steps[a, b] / along[a, b, None]) @ (1, 1j) for a, b in ((here, there), (there, here)))
+    neighbours = defaultdict(list)
+    for one, other, step, turn in zip(
+        here.tolist(), there.tolist(), forth.tolist(), (-forth / back).tolist(), strict=True
+    ):
+        neighbours[one].append((other, step, turn))
     groups, seen = [], set()
-    for seed in np.argsort(-links.sum(1), kind="stable").tolist():
-        if seed in seen or not links[seed].any():
-            continue
-        group: Group = {seed: (np.zeros(2), sides[seed])}
-        seen.add(seed)
-        queue = deque([seed])
+    for seed in sorted(neighbours, key=lambda patch: -len(neighbours[patch])):
+        group: Group = {}
+        queue = deque([(seed, 0j, 1 + 0j)])
         while queue:
-            here = queue.popleft()
-            place, axes = group[here]
-            inverse = np.linalg.inv(axes)
-            for there in np.flatnonzero(links[here]).tolist():
-                if there not in seen:
-                    step = (centres[there] - centres[here]) @ inverse
-                    quarter = np.rint(sides[there] @ inverse).clip(-1, 1)
-                    if np.abs(quarter).sum() == 2 and np.abs(quarter).sum(0).min() and np.abs(quarter).sum(1).min():
-                        group[there] = (place + np.rint(step / np.abs(step).max()), quarter.T @ sides[there])
-                        seen.add(there)
-                        queue.append(there)
+            patch, place, axes = queue.popleft()
+            if patch not in seen:
+                seen.add(patch)
+                group[patch] = place
+                queue += [
+                    (other, place + step * axes, axes * turn)
+                    for other, step, turn in neighbours[patch]
+                    if other not in seen
+                ]
         if len(group) >= FEWEST_CELLS:
             groups.append(group)
     return groups
@@ -108,10 +117,10 @@ def _linked_groups(patches: Patches) -> list[Group]:
 def _grow(patches: Patches, group: Group) -> tuple[Lattice, Array] | None:
     """Fit a group, then take in the patches beyond its gaps that the fit predicts, and drop those that it does not."""
     members = np.array(list(group))
-    places, axes = (np.array(part) for part in zip(*group.values(), strict=True))
+    places = np.array([(place.real, place.imag) for place in group.values()])
     # The first patch's own sides keep the fit determined when the group is a single row.
     reach = np.array([[0.5, 0], [0, 0.5], [-0.5, 0], [0, -0.5]])
-    anchor = (reach, patches.centres[members[0]] + reach @ axes[0] * 1.08)
+    anchor = (reach, patches.centres[members[0]] + reach @ patches.sides[members[0]] * 1.08)
     lattice = None
     for _ in range(5):
         if len(members) < FEWEST_CELLS or not (lattice := Lattice.fit(places, patches.centres[members], anchor)):
@@ -121,7 +130,7 @@ def _grow(patches: Patches, group: Group) -> tuple[Lattice, Array] | None:
         nearest = np.rint(found)
         near = np.all((nearest >= places.min(0) - 3) & (nearest <= places.max(0) + 3), 1)
         fits = near & np.all((np.abs(found - nearest) < 0.2) & (span > 0.55) & (span < 1.2), 1)
-        if set(np.flatnonzero(fits)) == set(members):
+        if np.array_equal(np.flatnonzero(fits), np.sort(members)):
             break
         members, places = np.flatnonzero(fits), nearest[fits]
     return (lattice, members) if lattice else None

@@ -1,6 +1,7 @@
 """The rules of Sudoku. A board is 81 digits, row by row, with 0 for an empty cell."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 UNITS = (
     *(tuple(range(9 * row, 9 * row + 9)) for row in range(9)),
@@ -8,6 +9,7 @@ UNITS = (
     *(tuple(top + left + 9 * y + x for y in range(3) for x in range(3)) for top in (0, 27, 54) for left in (0, 3, 6)),
 )
 PEERS = tuple(tuple({peer for unit in UNITS if cell in unit for peer in unit} - {cell}) for cell in range(81))
+AT_PEERS = tuple(itemgetter(*peers) for peers in PEERS)
 ANY_DIGIT = 0b111111111
 MAX_GUESSES = 6000  # about a second; the hardest published puzzles take under half of these
 
@@ -18,7 +20,7 @@ class SearchLimitError(Exception):
 
 def conflicts(board: Sequence[int]) -> list[int]:
     """Return the cells whose digit stands twice in a row, column or box."""
-    return [cell for cell, digit in enumerate(board) if digit and any(board[peer] == digit for peer in PEERS[cell])]
+    return [cell for cell, digit in enumerate(board) if digit and digit in AT_PEERS[cell](board)]
 
 
 class Solver:
@@ -71,13 +73,16 @@ def _deduce(options: list[int], settled: list[int]) -> bool:
                     if not left & left - 1:
                         settled.append(peer)
         for unit in UNITS:
-            once = twice = 0
+            once = twice = placed = 0
             for cell in unit:
-                twice |= once & options[cell]
-                once |= options[cell]
+                bits = options[cell]
+                twice |= once & bits
+                once |= bits
+                if not bits & bits - 1:
+                    placed |= bits
             if once != ANY_DIGIT:
                 return False
-            for cell in unit:
+            for cell in unit if once & ~(twice | placed) else ():
                 only = options[cell] & ~twice
                 if only & only - 1:
                     return False

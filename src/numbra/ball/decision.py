@@ -47,7 +47,7 @@ def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Ca
         return Verdict(unread, margin, False)
     if confidence < calibration.ball_threshold:
         code, reason = Code.UNSURE, f"the best guess, {guess}, is not sure enough"
-        if contested:
+        if contested and int(TEXTS[rival]) != guess:
             alternatives = (guess, int(TEXTS[rival]))
             code, reason = Code.DISAGREEMENT, f"the prints disagree: {guess} or {alternatives[1]}"
     elif len(possible) == 2:

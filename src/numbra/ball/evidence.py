@@ -4,6 +4,7 @@ Evidence for a digit is -log(1 - score), so 0.9 gives 2.3 and 0.999 gives 6.9. T
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from numbra.frontend.ball.face import Face
 from numbra.results import PrintReading
 
 TEXTS = (*(str(digit) for digit in range(10)), *(f"{number:02}" for number in range(100)))
-CAP_BY_TILT = ((40, 52, 62, 72), (7.0, 5.5, 3.0, 0.7))  # digits near the limb err with confidence
-CAP_BY_SUPPORT = ((0.55, 0.72), (0.4, 1.0))  # a ring that is half missing may be half hidden, or no ring at all
+CAP_BY_TILT = np.array([(40, 52, 62, 72), (7.0, 5.5, 3.0, 0.7)])  # digits near the limb err with confidence
+SUPPORT = (0.55, 0.72)  # a ring that is half missing may be half hidden, or no ring at all
 CLIPPED_CAP = 2.8  # a 7 that is partly covered is a 1
 BROKEN = (0.5, 0.8)  # a lone digit whose largest piece holds less of its ink than the second may be a pair on its side
 BRIDGE = (0.05, 0.3)  # a cut through this much ink may have made two digits of one
@@ -22,6 +23,7 @@ OFF_CENTRE = (0.11, 0.19)  # digit heights: a true single digit sits within the 
 PAIR_OFF_CENTRE = (0.25, 0.45)
 STRAY_INK = (0.2, 0.6)  # as a share of the digits' ink: more than the first may be another digit
 AGAINST_MARK = 0.5  # weight of a reading that has its mark on top, as a misprint has
+CLEAR_MARK = 0.9
 LEGIBLE = 0.7  # the evidence of a score of one half
 
 
@@ -34,7 +36,17 @@ class PrintEvidence:
     scores: list[Array]
     table: Array
 
+    @classmethod
+    def none(cls, face: Face) -> "PrintEvidence":
+        return cls(face, [], [], np.zeros((0, len(TEXTS))))
+
     @property
+    def is_marked(self) -> bool:
+        """Whether legible digits stand cleanly above a clear mark, so that no other angle need be tried."""
+        rows = zip(self.candidates, self.table, strict=True)
+        return any(seen.upright > CLEAR_MARK and not seen.bridge and row.max() > 3 * LEGIBLE for seen, row in rows)
+
+    @cached_property
     def support(self) -> Array:
         return np.asarray(self.table.max(0, initial=0))
 
@@ -44,19 +56,19 @@ class PrintEvidence:
         return int(self.table.max(1).argmax())
 
     def summary(self) -> PrintReading:
-        support = self.support
-        best = [TEXTS[index] for index in np.flatnonzero(support > support.max() - LEGIBLE / 10)]
-        if support.max() < LEGIBLE:
+        most = float(self.support.max())
+        best = [TEXTS[index] for index in np.flatnonzero(self.support > most - LEGIBLE / 10).tolist()]
+        if most < LEGIBLE:
             text = "?"
         elif len(best) < 10:
             text = best[0]
         else:
             text = "".join(column[0] if len(set(column)) == 1 else "?" for column in zip(*best[-10:], strict=False))
-        return PrintReading(text, round(self.face.place.tilt_deg, 1), abs(round(float(support.max()), 2)))
+        return PrintReading(text, round(self.face.place.tilt_deg, 1), abs(round(most, 2)))
 
 
 def weigh_print(face: Face, candidates: list[Candidate], scores: list[Array]) -> PrintEvidence:
-    trust = np.interp(face.place.support, *CAP_BY_SUPPORT)
+    trust = 0.4 + 0.6 * _ramp(face.place.support, SUPPORT)
     table = np.zeros((len(candidates), len(TEXTS)))
     as_pair = 0.0
     for row, candidate, classes in zip(table, candidates, scores, strict=True):

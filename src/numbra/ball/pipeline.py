@@ -9,8 +9,9 @@ from numbra.ball.decision import Verdict, decide
 from numbra.ball.evidence import PrintEvidence, weigh_print
 from numbra.errors import ImageError
 from numbra.frontend.arrays import Picture
-from numbra.frontend.ball.candidates import SWEEP_DEG, find_candidates, marked_angles
-from numbra.frontend.ball.exposures import has_moved, is_dark, merge, whiteness
+from numbra.frontend.ball.candidates import SWEEP_DEG, Candidate, find_candidates, glance, marked_angles
+from numbra.frontend.ball.exposures import are_alike, has_moved, is_dark, merge, whiteness
+from numbra.frontend.ball.face import Face
 from numbra.frontend.ball.mark import MarkScores, score_marks
 from numbra.frontend.ball.sphere import cut_out
 from numbra.frontend.ball.view import BallView, view_ball
@@ -20,7 +21,8 @@ from numbra.frontend.stopwatch import Stopwatch
 from numbra.model.recognizer import Recognizer
 from numbra.results import BallReading, Code
 
-SETTLED_MARGIN = 6.0
+OBVIOUS_MARGIN, SETTLED_MARGIN = 8.0, 6.0  # the first is more than any one print can give
+SWEEP_TILT_DEG = 62  # on a marked ball, a print further out is not worth trying at every angle
 ENOUGH_PX = 900  # the smallest ball that is looked for then spans 160
 
 
@@ -54,7 +56,7 @@ def trace_ball(
     if dark:
         return trace.refuse(Code.DARK_FRAME, "an exposure is too dark to show anything; check the lamps")
     trace.view = view = view_ball(trace.merged, watch)
-    if len(exposures) == 2:
+    if len(exposures) == 2 and not are_alike(*exposures):
         first, second = (cut_out(frame, view.outline).grey if view else whiteness(frame) for frame in exposures)
         moved = has_moved(first, second)
         watch.lap("merge")
@@ -69,16 +71,36 @@ def trace_ball(
 
     faces = view.faces[:1] if nearest else view.faces
     trace.marks = [score_marks(face) for face in faces]
-    trace.prints = [weigh_print(face, [], []) for face in faces]
-    angles = [marked_angles(marks) for marks in trace.marks]
     watch.lap("T score")
-    verdict = _try_angles(trace, angles, recognizer, numbers)
-    if (
-        not verdict.marked or verdict.margin < SETTLED_MARGIN
-    ):  # with no mark to go by, the digits decide which way is up
-        verdict = _try_angles(trace, [list(SWEEP_DEG)] * len(angles), recognizer, numbers)
+    verdict = _read_prints(trace, faces, recognizer, numbers)
     trace.reading, trace.margin = verdict.reading, verdict.margin
     return trace
+
+
+def _read_prints(trace: BallTrace, faces: list[Face], recognizer: Recognizer, numbers: frozenset[int]) -> Verdict:
+    """Try ever more angles, until the prints agree beyond doubt or there are no more to try."""
+
+    def judge(offers: list[list[Candidate]]) -> Verdict:
+        _add_evidence(trace, offers, recognizer)
+        verdict = decide(trace.prints, numbers, recognizer.calibration)
+        trace.watch.lap("decision")
+        return verdict
+
+    pairs = list(zip(faces, trace.marks, strict=True))
+    trace.prints = nothing = [PrintEvidence.none(face) for face in faces]
+    verdict = judge([glance(face, marks) for face, marks in pairs])
+    if verdict.marked and verdict.margin >= OBVIOUS_MARGIN:
+        return verdict
+    trace.prints = nothing
+    verdict = judge([find_candidates(face, marks, marked_angles(marks)) for face, marks in pairs])
+    if verdict.marked and verdict.margin >= SETTLED_MARGIN:
+        return verdict
+    # With no mark to go by, the digits decide which way is up.
+    unmarked = [
+        not seen.is_marked and (not verdict.marked or seen.face.place.tilt_deg < SWEEP_TILT_DEG)
+        for seen in trace.prints
+    ]
+    return judge([find_candidates(*pair, list(SWEEP_DEG) * sweep) for pair, sweep in zip(pairs, unmarked, strict=True)])
 
 
 def load_exposures(sources: list[Source]) -> list[Picture]:
@@ -92,26 +114,14 @@ def load_exposures(sources: list[Source]) -> list[Picture]:
     return [first.pixels, *(cv2.resize(photo.pixels, first.pixels.shape[1::-1]) for photo in photos[1:])]
 
 
-def _try_angles(
-    trace: BallTrace, angles: list[list[float]], recognizer: Recognizer, numbers: frozenset[int]
-) -> Verdict:
-    """Add each print's candidates at these angles to the trace, scored in one batch, and decide."""
-    offers = [
-        find_candidates(evidence.face, marks, some)
-        for evidence, marks, some in zip(trace.prints, trace.marks, angles, strict=True)
-    ]
+def _add_evidence(trace: BallTrace, offers: list[list[Candidate]], recognizer: Recognizer) -> None:
+    """Score each print's new candidates, all in one batch."""
     crops = stack_crops([crop for offer in offers for candidate in offer for crop in candidate.crops])
     trace.watch.lap("crops")
-    rows = iter(recognizer.score(crops).classes)
+    classes, start = recognizer.score(crops).classes, 0
     trace.watch.lap("scores")
-    trace.prints = [
-        weigh_print(
-            old.face,
-            old.candidates + offer,
-            old.scores + [np.array([next(rows) for _ in candidate.crops]) for candidate in offer],
-        )
-        for old, offer in zip(trace.prints, offers, strict=True)
-    ]
-    verdict = decide(trace.prints, numbers, recognizer.calibration)
-    trace.watch.lap("decision")
-    return verdict
+    prints = []
+    for old, offer in zip(trace.prints, offers, strict=True):
+        scores = [classes[start : (start := start + len(candidate.crops))] for candidate in offer]
+        prints.append(weigh_print(old.face, old.candidates + offer, old.scores + scores) if offer else old)
+    trace.prints = prints

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from numbra.ball.evidence import BRIDGE
+from numbra.ball.evidence import BRIDGE, CLEAR_MARK
 from numbra.ball.pipeline import load_exposures
 from numbra.datasets.labels import Case
 from numbra.frontend.arrays import Array, Crops, Grey
@@ -23,7 +23,6 @@ from numbra.model.recognizer import Recognizer
 from numbra.sudoku.pipeline import ENOUGH_PX as SUDOKU_PX
 
 MAX_TILT_DEG = 55
-CLEAR_MARK = 0.9
 MIN_OCCUPIED = 0.9  # of the label's givens must have ink, or this is not the labelled grid
 
 

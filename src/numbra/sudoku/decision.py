@@ -72,8 +72,9 @@ def _apply_rules(
 
 def _doubts(turn: Turn, likeness: Likeness, given: Array, entry: Array, calibration: Calibration) -> list[Doubt]:
     doubts = []
-    for index, cell in enumerate(turn.cells):
-        scores, odds = turn.scores.classes[index, 1:10] + 1e-9, float(likeness.odds[index])
+    unsure = (turn.scores.sureness < calibration.sure_cell) | (np.abs(likeness.odds) < SURE_ODDS)
+    for index in np.flatnonzero(unsure).tolist():
+        cell, scores, odds = turn.cells[index], turn.scores.classes[index, 1:10] + 1e-9, float(likeness.odds[index])
         second, first = np.argsort(scores)[-2:].tolist()
         ratio = float(scores[second] / scores[first])
         if given[index] and turn.scores.sureness[index] < calibration.sure_cell and ratio > FAINTEST_RUNNER_UP:

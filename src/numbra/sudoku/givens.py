@@ -1,11 +1,12 @@
 """Tell the puzzle's givens from handwriting, notes and dirt: givens are printed, and all alike."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
 from numbra.frontend.arrays import Array
 from numbra.frontend.crop import GLYPH_HEIGHT_PX, Box
+from numbra.frontend.sudoku.glyphs import CORE
 from numbra.model.recognizer import Recognizer
 from numbra.sudoku.orientation import Turn, score_glyphs
 
@@ -22,6 +23,7 @@ NOTE_HEIGHT = 0.6  # of a given's: a clear digit smaller than this is a note
 PALE_COST = 8.0  # in log odds: glare pales a given too, so paleness alone leaves a cell in doubt
 NO_FLAG, CLEAR_FLAG = 1.3, 2.1  # the widest row of a 1, in widths of its stem
 OTHER_INK_COST = 5.0
+LEAST_INK = 0.5  # of the lightest given's: less is a speck
 LONE_MARKS = 3  # a player leaves more marks than this, or marks in another ink
 
 
@@ -51,11 +53,11 @@ def compare_glyphs(turn: Turn, flat: bool) -> Likeness | None:
     where = np.array([(glyph.row, glyph.column) for glyph in turn.glyphs])
     distance = np.square(where[:, None] - where[models]).sum(2)
     near = models[np.argsort(np.where(distance, distance, 999), axis=1, kind="stable")[:, :NEIGHBOURS]]
-    taller, deeper = height - np.median(height[near], axis=1), depth - np.median(depth[near], axis=1)
+    taller, deeper = height - _middle(height[near]), depth - _middle(depth[near])
     deeper = np.maximum(deeper, _against_own_kind(turn, deeper, models))
-    moved = np.linalg.norm((place - np.median(place[near], axis=1)) * (0.75, 1), axis=1)
+    moved = np.linalg.norm((place - _middle(place[near])) * (0.75, 1), axis=1)
     misfit = np.stack([np.abs(taller) / HEIGHT_SPREAD, moved / PLACE_SPREAD_PX, np.maximum(-deeper, 0) / DEPTH_SPREAD])
-    misfit /= np.maximum(np.median(misfit[:, models], axis=1, keepdims=True) * 2.5, 1)  # a poor picture varies more
+    misfit /= np.maximum(_middle(misfit[:, models])[:, None] * 2.5, 1)  # a poor picture varies more
     printed = np.clip(turn.printed, 0.002, 0.995)
     legible = (deeper > np.log(LEGIBLE_DEPTH)) & (taller > np.log(LEGIBLE_HEIGHT))
     costs = np.square(np.maximum(misfit - 0.8, 0)).clip(max=16)
@@ -64,14 +66,14 @@ def compare_glyphs(turn: Turn, flat: bool) -> Likeness | None:
 
     colour = np.array([glyph.colour for glyph in turn.glyphs])
     tint = colour - colour.mean(1, keepdims=True)
-    retinted = np.linalg.norm(tint - np.median(tint[near], axis=1), axis=1)
+    retinted = np.linalg.norm(tint - _middle(tint[near]), axis=1)
     written = np.count_nonzero(legible & (odds < -4) & (taller > np.log(NOTE_HEIGHT)))
     if written > 1:
         weight = np.log([glyph.stroke_px for glyph in turn.glyphs])
-        other_pen = np.abs(weight - np.median(weight[near], axis=1)) / WEIGHT_SPREAD
-        odds -= (np.square(np.maximum(other_pen - 1, 0)).clip(max=4) + OTHER_INK_COST * (retinted > SAME_TINT)) * (
-            not flat
-        )
+        other_pen = np.abs(weight - _middle(weight[near])) / WEIGHT_SPREAD
+        if not flat:  # among handwriting, another pen, colour or pressure says more
+            odds -= np.square(np.maximum(other_pen - 1, 0)).clip(max=4) + costs[2] / 2
+            odds -= OTHER_INK_COST * (retinted > SAME_TINT)
         odds = _doubt_strokes(turn, odds + _twin_odds(turn, models))
     else:
         odds += legible * np.maximum(costs[2] - PALE_COST, 0)
@@ -90,12 +92,15 @@ def compare_glyphs(turn: Turn, flat: bool) -> Likeness | None:
     lacking = (odds < 0) & (symmetry >= SYMMETRY_ODDS)
     only_gap = lacking & (np.count_nonzero(lacking) == 1) & same_ink & ~note
     unexplained = (odds < 0) & legible & ((same_ink & in_place & alone & (symmetry >= 0)) | only_gap)
+    if unexplained.any():
+        amount = np.array([glyph.ink[CORE].sum() for glyph in turn.glyphs])
+        unexplained &= amount > LEAST_INK * amount[models].min()
     return Likeness(odds, legible, unexplained)
 
 
 def look_again(turn: Turn, likeness: Likeness, recognizer: Recognizer) -> Turn:
     """Crop each unexplained glyph again where a given would stand, and keep the new crop if it shows a digit."""
-    givens = np.array([astuple(glyph.box) for glyph, odds in zip(turn.glyphs, likeness.odds, strict=True) if odds > 0])
+    givens = np.array([glyph.box for glyph, odds in zip(turn.glyphs, likeness.odds, strict=True) if odds > 0])
     left, top = np.maximum(np.percentile(givens[:, :2], 20, axis=0).astype(int) - 2, 0).tolist()
     right, bottom = (np.percentile(givens[:, 2:], 80, axis=0).astype(int) + 2).tolist()
     indices = np.flatnonzero(likeness.unexplained).tolist()
@@ -110,6 +115,11 @@ def look_again(turn: Turn, likeness: Likeness, recognizer: Recognizer) -> Turn:
     return score_glyphs(glyphs, turn.quarters, recognizer) if better else turn
 
 
+def _middle(rows: Array) -> Array:
+    """Return the median of each row, in a fraction of the time that NumPy's own takes on so few."""
+    return np.asarray(np.sort(rows, axis=1)[:, rows.shape[1] // 2])
+
+
 def _models(turn: Turn, height: Array, depth: Array) -> Array:
     """Return the largest set of clearly printed glyphs that share one height, favouring large and dark ones."""
     clear = np.flatnonzero(turn.printed > 0.8)
@@ -121,11 +131,8 @@ def _models(turn: Turn, height: Array, depth: Array) -> Array:
 
 def _against_own_kind(turn: Turn, deeper: Array, models: Array) -> Array:
     """Return depths less that of the same digit elsewhere: blur leaves a thin 1 or 7 fainter than an 8."""
-    digits, relative = turn.digits, deeper.copy()
-    for digit in range(1, 10):
-        if len(kind := models[digits[models] == digit]) > 1:
-            relative[digits == digit] -= np.clip(np.median(deeper[kind]), -0.25, 0)
-    return relative
+    counts, sums = (np.bincount(turn.digits[models], weights, 10) for weights in (None, deeper[models]))
+    return np.asarray(deeper - np.clip(sums / np.maximum(counts, 1) * (counts > 1), -0.25, 0)[turn.digits])
 
 
 def _twin_odds(turn: Turn, models: Array) -> Array:

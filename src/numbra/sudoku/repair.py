@@ -9,7 +9,7 @@ from numbra.rules import Solver, conflicts
 
 MAX_CHANGES = 4
 MAX_BOARDS, MAX_SOLVED = 400, 40  # looked at for duplicates; handed to the solver
-NEGLIGIBLE = 0.002  # a board this much less likely than a proper one cannot change the verdict
+NEGLIGIBLE = 0.005  # a board this much less likely than a proper one cannot change the verdict
 
 
 @dataclass(frozen=True)

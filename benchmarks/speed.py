@@ -1,0 +1,114 @@
+"""Measure reading speed on one thread, side by side with a yardstick in the same run, and print the ratios.
+
+    pip install rapidocr
+    python benchmarks/speed.py BALLS SUDOKUS
+
+BALLS is a labelled folder of two-exposure 220×220 balls. SUDOKUS is one of Sudoku JPEGs: those of 640×480 are timed as
+they are, and some of them again after scaling to 12 megapixels. Exits 1 if a target is missed.
+"""
+
+import os
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from numbra import Reader
+from numbra.datasets.labels import load_folder
+
+REPEATS = 3  # each picture's best time counts, so that a percentile shows slow pictures and not a busy machine
+OCR_EVERY = 6
+# A child inherits its parent's peak memory, so a small process starts the command and reports on it.
+COLD_START = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6)
+"""
+
+Row = tuple[str, float, str, float]  # what, the figure, "at least" or "at most", the target
+
+
+def best_ms(work: Callable[[], object]) -> float:
+    times = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return 1e3 * min(times)
+
+
+def ball_rows(reader: Reader, folder: Path) -> list[Row]:
+    from rapidocr import RapidOCR
+
+    threads = {f"EngineConfig.onnxruntime.{kind}_op_num_threads": 1 for kind in ("intra", "inter")}
+    ocr = RapidOCR(params={"Det.limit_side_len": 224, "Global.log_level": "critical", **threads})
+    ours, theirs = [], []
+    for index, case in enumerate(case for case in load_folder(folder).cases if case.label):
+        frames = [cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in case.paths]
+        ours.append(best_ms(partial(reader.read_ball, *frames)))
+        if index % OCR_EVERY == 0:
+            theirs.append(best_ms(partial(ocr, cv2.cvtColor(np.minimum(*frames), cv2.COLOR_GRAY2BGR))))
+    median, rival = float(np.median(ours)), float(np.median(theirs))
+    command = [sys.executable, "-m", "numbra", "ball", case.paths[0], "--second", case.paths[1]]
+    starts = [subprocess.check_output([sys.executable, "-c", COLD_START, *command]).split() for _ in range(5)]
+    seconds, megabytes = np.median(np.array(starts, float), axis=0)
+    return [
+        (f"ball: RapidOCR ({rival:.0f} ms) over numbra ({median:.1f} ms)", rival / median, "at least", 20),
+        ("ball: 99th percentile over the median", float(np.percentile(ours, 99)) / median, "at most", 4),
+        ("numbra ball from a cold start, seconds", seconds, "at most", 1),
+        ("numbra ball from a cold start, megabytes", megabytes, "at most", 150),
+    ]
+
+
+def sudoku_row(reader: Reader, paths: list[Path], title: str, target: float) -> Row:
+    times = [(best_ms(partial(reader.read_sudoku, path)), best_ms(partial(cv2.imread, str(path)))) for path in paths]
+    ours, decoding = np.median(times, axis=0)
+    return (
+        f"Sudoku, {title}: numbra ({ours:.1f} ms) over cv2.imread ({decoding:.1f} ms)",
+        ours / decoding,
+        "at most",
+        target,
+    )
+
+
+def enlarge(path: Path, folder: Path) -> Path:
+    """Write a 12-megapixel JPEG, with the grain and the file size that a phone gives."""
+    large = cv2.resize(cv2.imread(str(path)), (4000, 3000), interpolation=cv2.INTER_CUBIC)
+    grainy = large + np.random.default_rng(0).integers(-4, 5, (3000, 4000, 1), np.int16)
+    cv2.imwrite(str(folder / path.name), grainy.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 92])
+    return folder / path.name
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("balls", type=Path)
+    parser.add_argument("sudokus", type=Path)
+    options = parser.parse_args()
+    cv2.setNumThreads(1)
+    reader = Reader(threads=1)
+    small = [
+        case.paths[0] for case in load_folder(options.sudokus).cases if Image.open(case.paths[0]).size == (640, 480)
+    ]
+    rows = [*ball_rows(reader, options.balls), sudoku_row(reader, small, "640x480", 15)]
+    with tempfile.TemporaryDirectory() as scratch:
+        rows.append(sudoku_row(reader, [enlarge(path, Path(scratch)) for path in small[::12]], "12 megapixels", 1.5))
+    met = [figure >= target if bound == "at least" else figure <= target for _, figure, bound, target in rows]
+    for (title, figure, bound, target), passed in zip(rows, met, strict=True):
+        print(f"{'ok  ' if passed else 'MISS'} {title}: {figure:.2f} ({bound} {target})")
+    return not all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
