@@ -7,7 +7,7 @@ demo: .venv/base
 	$(BIN)/numbra demo
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .

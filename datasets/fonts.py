@@ -66,6 +66,10 @@ class Fonts:
         held_out = tuple(face for face in self.printed if face.family in held)
         return Fonts(training, self.handwritten), Fonts(held_out, self.handwritten)
 
+    def favouring(self, own: "Fonts") -> "Fonts":
+        """Return these fonts and a user's own, which repeat until they are about a third of all that is drawn."""
+        return Fonts(self.printed + own.printed * max(len(self.printed) // (2 * len(own.printed)), 1), self.handwritten)
+
 
 def collection_folder() -> Path:
     """Return where `numbra fonts` keeps the open collection."""

@@ -1,6 +1,7 @@
 """Read a labelled folder: `labels.csv` as a spreadsheet saves it, or Wicht's `.dat` files."""
 
 import csv
+import hashlib
 import io
 import re
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ UNGROUPED = "ungrouped"
 class Case:
     """One ball or puzzle. `label` is its number, or its 81 digits, or empty where there is nothing to read.
 
-    `visible` is a grid with the typed entries too. Cases with the same `ball` are looks at one ball.
+    `visible` is a grid with the typed entries too.
     """
 
     name: str
@@ -27,7 +28,10 @@ class Case:
     visible: str = ""
     group: str = UNGROUPED
     label_source: str = ""
-    ball: str = ""
+
+    def fingerprints(self) -> set[str]:
+        """Return a short SHA-256 of each of its files that exists."""
+        return {hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in self.paths if path.is_file()}
 
 
 @dataclass(frozen=True)
@@ -117,7 +121,6 @@ def _case(folder: Path, header: list[str], row: list[str]) -> Case:
         visible=_grid(fields.get("visible", "")) if key == "grid" else "",
         group=fields.get("group") or UNGROUPED,
         label_source=fields.get("label_source", ""),
-        ball=fields.get("ball", ""),
     )
 
 

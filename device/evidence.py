@@ -49,7 +49,7 @@ class Evidence:
         try:
             with draft.open("w", newline="", encoding="utf-8") as file:
                 table = csv.writer(file)
-                table.writerow(["file", "second_exposure", "number", "group", "ball", "label_source"])
+                table.writerow(["file", "second_exposure", "number", "group", "stop", "label_source"])
                 for look, number, game, stop, source in self._db.run(LABELLED):
                     table.writerow([*_names(look), number, f"game {game}", stop, source])
             draft.replace(self.folder / "labels.csv")

@@ -18,9 +18,11 @@ from numbra.frontend.image import save_picture
 
 
 @pytest.fixture(scope="session", autouse=True)
-def no_font_collection(tmp_path_factory):
+def environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # test processes share the cores already
+            patch.setenv(pool, "1")
         yield
 
 

@@ -1,4 +1,7 @@
-"""Rendered crops as batches, augmented with torchvision."""
+"""Rendered and real crops as batches, augmented with torchvision."""
+
+from dataclasses import dataclass
+from pathlib import Path
 
 import lightning
 import numpy as np
@@ -6,46 +9,94 @@ import torch
 from rich.console import Console
 from rich.progress import track
 from torch import Tensor
-from torch.utils.data import BatchSampler, DataLoader, RandomSampler, SequentialSampler, TensorDataset
+from torch.utils.data import DataLoader, TensorDataset
 from torchvision.transforms import InterpolationMode, v2
 
 from numbra.datasets.fonts import Fonts
+from numbra.datasets.make import Make
 from numbra.datasets.training_set import CHUNK, crop_chunks
+from numbra.frontend.arrays import Array, Crops
+from numbra.train.pictures import draw_samples
 
 Batch = tuple[Tensor, ...]
+Labelled = tuple[Crops, Array]
 
 BATCH_SIZE = 256
+REAL_SHARE = 0.2  # of each batch, where there are real crops
 AUGMENT_GROUPS = 4  # torchvision draws one transform a call, and a call for each crop would cost more than the CNN
 AUGMENT = v2.RandomApply(
     [v2.RandomAffine(3, (0.04, 0.03), (0.94, 1.06), (-3, 3), interpolation=InterpolationMode.BILINEAR)], p=0.6
 )
 
 
-def render_crops(fonts: Fonts, count: int, seed: int, title: str) -> TensorDataset:
-    chunks = track(crop_chunks(fonts, count, seed), title, total=-(-count // CHUNK), console=Console(stderr=True))
-    return TensorDataset(*(torch.from_numpy(np.concatenate(part)) for part in zip(*chunks, strict=True)))
+@dataclass(frozen=True)
+class Material:
+    """What one side of the split is made from."""
+
+    fonts: Fonts
+    makes: tuple[Make, ...] = ()
+    real: Labelled | None = None
+
+    def render(self, count: int, seed: int, title: str, quiet: bool) -> TensorDataset:
+        """Return `count` rendered crops, then the real ones."""
+        chunks = crop_chunks(self.fonts, count, seed, self.makes)
+        parts = [*track(chunks, title, total=-(-count // CHUNK), console=Console(stderr=True), disable=quiet)]
+        parts += [self.real] if self.real else []
+        return TensorDataset(*(torch.from_numpy(np.concatenate(part)) for part in zip(*parts, strict=True)))
 
 
 class CropData(lightning.LightningDataModule):
-    """Crops are rendered ahead of time. Validation uses font families that training never sees."""
+    """Each process renders its own share of the crops ahead of time."""
 
-    def __init__(self, fonts: Fonts, count: int, steps: int, seed: int) -> None:
+    def __init__(
+        self, training: Material, validation: Material, count: int, batches: int, seed: int, out: Path
+    ) -> None:
         super().__init__()
-        training, held_out = fonts.split()
-        self.steps = steps
-        self.training = render_crops(training, count, seed, "Rendering training crops")
-        self.validation = render_crops(held_out, max(count // 50, BATCH_SIZE), seed + 1, "Rendering validation crops")
+        self._materials, self._count, self._batches, self._seed, self._out = (
+            (training, validation),
+            count,
+            batches,
+            seed,
+            out,
+        )
+
+    def setup(self, stage: str) -> None:
+        assert self.trainer
+        rank, (training, validation) = self.trainer.global_rank, self._materials
+        if not rank:
+            Console(stderr=True).print(
+                f"Training on {self.trainer.world_size} × {self.trainer.strategy.root_device.type}."
+            )
+        self._rendered = max(self._count // self.trainer.world_size, BATCH_SIZE)
+        self._training = training.render(self._rendered, self._seed + 2 * rank, "Rendering training crops", rank > 0)
+        count = max(self._count // 50, 2 * BATCH_SIZE)
+        self._validation = validation.render(count, self._seed + 1, "Rendering validation crops", rank > 0)
+        if not rank:
+            crops, labels = self._training[self._draw(np.random.default_rng(0))[0]]
+            draw_samples(crops.numpy(), labels.numpy(), self._out / "samples.png")
+
+    def _draw(self, rng: np.random.Generator) -> Array:
+        """Return one epoch's batches as rows of indices."""
+        indices = np.resize(rng.permutation(self._rendered), (self._batches, BATCH_SIZE))
+        if len(self._training) > self._rendered:
+            real = rng.random(indices.shape) < REAL_SHARE
+            indices[real] = rng.integers(self._rendered, len(self._training), real.sum())
+        return indices
 
     def train_dataloader(self) -> DataLoader[Batch]:
-        order = RandomSampler(self.training, num_samples=self.steps * BATCH_SIZE)
-        return DataLoader(self.training, batch_size=None, sampler=BatchSampler(order, BATCH_SIZE, False))
+        """Seed each epoch by itself, so that a resumed run sees what an unbroken one would."""
+        assert self.trainer
+        rng = np.random.default_rng([self._seed, self.trainer.global_rank, self.trainer.global_step // self._batches])
+        self._augment_seeds = int(rng.integers(2**31))
+        return DataLoader(self._training, batch_size=None, sampler=torch.from_numpy(self._draw(rng)))
 
     def val_dataloader(self) -> DataLoader[Batch]:
-        order = SequentialSampler(self.validation)
-        return DataLoader(self.validation, batch_size=None, sampler=BatchSampler(order, BATCH_SIZE, False))
+        batches = torch.split(torch.arange(len(self._validation)), BATCH_SIZE)
+        return DataLoader(self._validation, batch_size=None, sampler=batches)
 
     def on_before_batch_transfer(self, batch: Batch, dataloader_idx: int) -> Batch:
         crops, labels = batch
         if self.trainer and self.trainer.training:
+            torch.default_generator.manual_seed(self._augment_seeds + self.trainer.global_step)
             crops = torch.cat([AUGMENT(group.float()) for group in crops.chunk(AUGMENT_GROUPS)])
         return crops, labels

@@ -12,7 +12,7 @@ from numbra.frontend.ball.layout import CLEAR_BAR, FAINT_BAR, Layout, lay_out
 from numbra.frontend.ball.mark import MarkScores
 from numbra.frontend.crop import Box, make_crop
 
-SWEEP_DEG = tuple(range(0, 180, 15))  # recognizers cope with half this step
+SWEEP_DEG = tuple(map(float, range(0, 180, 15)))  # recognizers cope with half this step
 WIDEST_DIGIT, NARROWEST_PAIR, WIDEST_PAIR = 1.1, 0.4, 2.3  # in digit heights
 TOUCHING_PAIR = 0.85  # narrower ink in one piece is one digit: the tips of a 3 would pass for a 1
 MAX_BRIDGE = 0.6  # of the digit height: a cut through more ink than this does not run between two digits

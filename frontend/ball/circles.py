@@ -41,9 +41,9 @@ def propose_circles(picture: Picture, radii: Array, count: int, weakest: float, 
     steepness = np.sqrt(across * across + down * down) + 1e-6
     channel = np.s_[:, 0] if picture.ndim == 2 else np.s_[np.arange(len(edges)), steepness.argmax(1)]
     across, down = across[channel] / steepness[channel], down[channel] / steepness[channel]
-    y, x = (axis.astype(np.float32) for axis in np.divmod(edges, width))
+    y, x = (np.asarray(axis, np.float32) for axis in np.divmod(edges, width))
     if not bright_inside:
-        x, y, across, down = np.tile(x, 2), np.tile(y, 2), np.append(across, -across), np.append(down, -down)
+        x, y, across, down = (np.concatenate(pair) for pair in ((x, x), (y, y), (across, -across), (down, -down)))
 
     # One plane of votes for each radius, with a margin that soaks up the votes outside the picture.
     rows, columns = height // VOTE_CELL_PX + 5, width // VOTE_CELL_PX + 5
@@ -61,8 +61,8 @@ def propose_circles(picture: Picture, radii: Array, count: int, weakest: float, 
     np.maximum(nearby[1:], tops[:-1], out=nearby[1:])
     np.maximum(nearby[:-1], tops[1:], out=nearby[:-1])
     peaks = np.flatnonzero((flat.ravel() >= nearby.ravel()) & (flat.ravel() > weakest * flat.max()))
-    plane, row, column = np.unravel_index(peaks[np.argsort(-flat.ravel()[peaks])[:count]], planes.shape)
-    return np.stack([(column - 2) * VOTE_CELL_PX, (row - 2) * VOTE_CELL_PX, radii[plane]], 1)
+    plane, top, left = np.unravel_index(peaks[np.argsort(-flat.ravel()[peaks])[:count]], planes.shape)
+    return np.stack([(left - 2) * VOTE_CELL_PX, (top - 2) * VOTE_CELL_PX, radii[plane]], 1)
 
 
 def fit_loops(edges: Array, steps: Array, terms: int, faintest: float) -> Loops:

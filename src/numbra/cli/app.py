@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from numbra.cli import demo, measure, read, station, synth, tables, training
+from numbra.cli import demo, exporting, measure, read, station, synth, tables, training
 from numbra.cli.console import BAD_INPUT, complain
 from numbra.errors import NumbraError
 
@@ -27,7 +27,7 @@ for command in (
     synth.synth,
     synth.fonts,
     training.train,
-    training.export,
+    exporting.export,
     tables.tables,
 ):
     app.command()(command)

@@ -86,15 +86,18 @@ def _run(folder: Path, readers: "list[Reader]", as_json: bool) -> "Evaluation":
     from numbra.evaluation.summary import Summary
 
     labelled = load_folder(folder)
-    evaluation = scoring.evaluate(progress(labelled.cases, "Reading", len(labelled.cases)), labelled.sudoku, readers)
+    cases = scoring.unseen(labelled.cases, readers)
+    if seen := len(labelled.cases) - len(cases):
+        note(f"Left out {seen} of the {len(labelled.cases)} cases, as a model here was trained on their pictures.")
+    evaluation = scoring.evaluate(progress(cases, "Reading", len(cases)), labelled.sudoku, readers)
     for error in evaluation.errors:
         complain(f"{error}; left out")
     if not evaluation.runs[0].judged:
-        raise LabelError(f"{folder}: none of its pictures could be read")
+        raise LabelError(f"{folder}: no picture in it is both readable and new to the models")
     summaries = [Summary.of(run) for run in evaluation.runs]
     if as_json:
         for summary in summaries:
-            print_json({**summary.to_dict(), "unreadable": len(evaluation.errors)})
+            print_json({**summary.to_dict(), "unreadable": len(evaluation.errors), "trained_on": seen})
     else:
         _print_summaries(summaries)
     return evaluation

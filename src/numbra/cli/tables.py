@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from numbra.cli.console import complain, note, progress
+from numbra.cli.console import note
 from numbra.cli.options import FontFolder, Seed, choose_fonts
-from numbra.errors import ImageError, UsageError
+from numbra.cli.real import harvest_folder
+from numbra.errors import UsageError
 
 
 def tables(
@@ -19,26 +20,17 @@ def tables(
     """Build the histogram matcher's tables from fonts, or from your own labelled pictures."""
     import numpy as np
 
-    from numbra.datasets.labels import load_folder
     from numbra.datasets.training_set import table_crops
-    from numbra.evaluation.harvest import Harvest, harvest
+    from numbra.evaluation.harvest import Harvest
     from numbra.frontend.crop import stack_crops
-    from numbra.model.cnn import OnnxRecognizer
     from numbra.model.histogram import Tables
 
     if out.suffix.lower() != ".npz":
         raise UsageError(f"{out}: the name of the tables must end in .npz")
     found = Harvest()
     if real:
-        labelled, judge = load_folder(real), OnnxRecognizer()
-        for case in progress(labelled.cases, "Cutting digits", len(labelled.cases)):
-            try:
-                found += harvest(case, labelled.sudoku, [judge])
-            except ImageError as error:
-                complain(f"{error}; left out")
-        if not found.crops:
-            raise UsageError(f"{real}: no labelled digit was found in it")
-        note(f"Cut {len(found.crops)} digits; skipped {found.skipped} prints whose digit count is not the label's.")
+        for each in harvest_folder(real).values():
+            found += each
         if lacking := sorted(set(range(10)) - set(found.digits)):
             note(f"The folder shows no {', '.join(map(str, lacking))}; those tables come from fonts.")
     crops, labels = table_crops(choose_fonts(font_folder), seed)

@@ -13,6 +13,7 @@ from numbra.evaluation.harvest import harvest
 from numbra.frontend.arrays import Array
 from numbra.frontend.classes import CLASSES
 from numbra.frontend.crop import stack_crops
+from numbra.model.cnn import OnnxRecognizer
 from numbra.reader import Reader
 from numbra.results import BallReading, SudokuReading
 
@@ -60,6 +61,13 @@ class Evaluation:
 
     runs: list[Run]
     errors: list[str] = field(default_factory=list)
+
+
+def unseen(cases: list[Case], readers: list[Reader]) -> list[Case]:
+    """Return the cases whose pictures none of the readers' models was trained on."""
+    models = [reader.recognizer for reader in readers if isinstance(reader.recognizer, OnnxRecognizer)]
+    seen = {picture for model in models for picture in model.description.recipe.get("real_pictures", ())}
+    return [case for case in cases if not (seen and seen & case.fingerprints())]
 
 
 def evaluate(cases: Iterable[Case], sudoku: bool, readers: list[Reader]) -> Evaluation:

@@ -1,0 +1,82 @@
+"""Read very many simulated balls as the station's fast mode does, and count wrong, first-look and held ones.
+
+    python benchmarks/ball_soak.py runs/soak --seed 1 --balls 20000 --jobs 2
+
+The balls are of both ring makes, in fonts held out from training, with wear from none to heavy. Nothing here knows
+which numbers were drawn before, so no error can hide behind that check. Each shard of 1,000 is a file in the folder,
+and a second run goes on where the first stopped. The looks at each wrong or held ball are saved there too.
+"""
+
+import os
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+import argparse
+import json
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from numbra import Reader
+from numbra.datasets.ball_camera import photograph
+from numbra.datasets.ball_cases import presented_pose, random_ball, rig_shot
+from numbra.datasets.fonts import find_fonts
+from numbra.datasets.make import load_make
+from numbra.device.config import ReadingSettings
+from numbra.device.inspector import conclude
+from numbra.frontend.image import save_picture
+
+SHARD = 1000
+MOST_WEAR = 0.7
+
+
+def run_shard(folder: Path, seed: int, shard: int) -> Counter[str]:
+    cv2.setNumThreads(1)
+    reader, counts = Reader(), Counter[str]()
+    path = folder / f"{reader.recognizer.sha256[:12]}-{seed}-{shard}.json"
+    if path.exists():
+        return Counter(json.loads(path.read_text()))
+    fonts, makes = find_fonts().split()[1], [load_make("ring-t"), load_make("ring-underline")]
+    for index in range(shard * SHARD, (shard + 1) * SHARD):
+        rng = np.random.default_rng([seed, index, SHARD])
+        ball, shot = random_ball(makes[index % 2], fonts, MOST_WEAR * rng.random(), rng), rig_shot(rng)
+        looks, readings, finding = [], [], None
+        while not finding and len(looks) <= ReadingSettings().max_rolls:
+            looks.append(photograph(ball, presented_pose(ball, rng), shot, rng))
+            readings.append(reader.read_ball(*looks[-1]))
+            finding = conclude(readings, agreeing=1)
+        right = finding and finding.number == ball.number
+        outcome = "right" if right else "wrong" if finding and (finding.empty or finding.number is not None) else "held"
+        counts.update(["balls", outcome, *["first_look"] * (len(looks) == 1)])
+        if not right:
+            save_picture(
+                folder / f"{outcome}-{seed}-{index}-{ball.number}.png", np.hstack([np.vstack(look) for look in looks])
+            )
+    path.with_suffix(".part").write_text(json.dumps(counts))
+    path.with_suffix(".part").rename(path)
+    return counts
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seed", type=int, required=True)
+    parser.add_argument("--balls", type=int, default=350_000)
+    parser.add_argument("--jobs", type=int, default=2)
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    print(find_fonts().origin, file=sys.stderr)
+    with ProcessPoolExecutor(options.jobs) as pool:
+        shards = range(-(-options.balls // SHARD))
+        total = sum(pool.map(partial(run_shard, options.folder, options.seed), shards), Counter[str]())
+    print(json.dumps({key: total[key] for key in ("balls", "wrong", "first_look", "held")}))
+    return total["wrong"] > 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

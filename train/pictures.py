@@ -1,0 +1,33 @@
+"""Pictures of a training run: what it learned from, and how it went."""
+
+import csv
+from pathlib import Path
+
+import cv2
+import numpy as np
+from matplotlib.figure import Figure
+
+from numbra.frontend.arrays import Array, Crops
+from numbra.frontend.classes import CLASSES
+from numbra.frontend.image import save_picture
+
+COLUMNS = 32
+
+
+def draw_samples(crops: Crops, labels: Array, path: Path) -> None:
+    tiles = np.pad(crops, ((0, 0), (14, 0), (2, 2)), constant_values=70)
+    for tile, label in zip(tiles, labels, strict=True):
+        cv2.putText(tile, CLASSES[label], (2, 11), cv2.FONT_HERSHEY_SIMPLEX, 0.33, 255)
+    save_picture(path, np.vstack([np.hstack(list(row)) for row in np.split(tiles, len(tiles) // COLUMNS)]))
+
+
+def draw_curves(metrics: Path, path: Path) -> None:
+    with metrics.open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    figure = Figure(figsize=(9, 3.5), layout="constrained")
+    for axes, names in zip(figure.subplots(1, 2), (("loss", "val_loss"), ("val_accuracy",)), strict=True):
+        for name in names:
+            axes.plot([int(row["step"]) for row in rows], [float(row[name]) for row in rows], ".-", label=name)
+        axes.set_xlabel("step")
+        axes.legend()
+    figure.savefig(path)
