@@ -12,7 +12,7 @@ from numbra.frontend.arrays import Array, Grey
 from numbra.frontend.ball.circles import RAY_X, RAY_Y, RAYS, fit_loops, propose_circles
 from numbra.frontend.ball.sphere import Sphere, from_map, from_tangent_plane, tangent_axes
 
-MAP_RADII_PX = np.geomspace(6.5, 31, 15)
+MAP_RADII_PX = np.geomspace(8, 42, 19)
 STEPS = np.linspace(0.72, 1.28, 23, dtype=np.float32)
 RAY_POINTS = (np.stack([RAY_X, RAY_Y])[..., None] * STEPS).reshape(2, -1)
 FAINTEST_EDGE = 0.03  # share of the light lost over two steps

@@ -4,11 +4,13 @@ import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Array, Picture
+from numbra.frontend.image import to_grey
 
 PLAIN_SHARE = 0.7  # of the frame's border that must have one colour
 NOISE_LEVELS = 5
 LIMB_SHARE = 0.07  # of the ball's contrast, at which the silhouette is cut
 RING_PX = 11  # rings as dark as the backdrop cut a ball into pieces this far apart
+DARK_BACKDROP, SHADOW = 100, 0.35  # a grey level; the share of it that a shadow takes
 ROUNDNESS = 0.03  # of the radius, by which the silhouette may leave the circle
 
 
@@ -24,6 +26,9 @@ def find_silhouettes(frame: Picture, smallest_px: float) -> list[tuple[float, fl
     level = max(NOISE_LEVELS, LIMB_SHARE * float(difference.max()))
     if np.mean(np.abs(border.astype(int) - backdrop) <= level) < PLAIN_SHARE:
         return []
+    # The ball's shadow on a dark backdrop is no part of it.
+    if backdrop.max() < DARK_BACKDROP:
+        difference[(to_grey(smooth) < backdrop.mean()) & (difference < SHADOW * backdrop.max())] = 0
     shapes = cv2.morphologyEx(
         (difference > level).view(np.uint8), cv2.MORPH_CLOSE, np.ones((RING_PX, RING_PX), np.uint8)
     )

@@ -17,7 +17,8 @@ from numbra.sudoku.repair import Doubt, settle
 
 MIN_CONFIDENCE = 0.9
 FAINTEST_RUNNER_UP = 0.002  # of the best score: to take a fainter one would be to invent a digit
-SURE_ODDS = 4.0  # log odds beyond which a glyph surely is a given, or surely is not
+SURE_ODDS = 5.0  # log odds beyond which a glyph surely is a given, or surely is not
+ODDS_TRUST = 0.65  # those odds add up cues that are not independent
 
 
 def decide(sheet: Sheet, turn: Turn, likeness: Likeness, calibration: Calibration) -> SudokuReading:
@@ -80,7 +81,7 @@ def _doubts(turn: Turn, likeness: Likeness, given: Array, entry: Array, calibrat
         if given[index] and turn.scores.sureness[index] < calibration.sure_cell and ratio > FAINTEST_RUNNER_UP:
             doubts.append(Doubt(cell, second + 1, ratio))
         if abs(odds) < SURE_ODDS and likeness.legible[index] and not entry[index]:
-            doubts.append(Doubt(cell, 0 if given[index] else first + 1, float(np.exp(-abs(odds)))))
+            doubts.append(Doubt(cell, 0 if given[index] else first + 1, float(np.exp(-ODDS_TRUST * abs(odds)))))
     return doubts
 
 

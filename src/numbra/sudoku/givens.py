@@ -23,7 +23,7 @@ NOTE_HEIGHT = 0.6  # of a given's: a clear digit smaller than this is a note
 PALE_COST = 8.0  # in log odds: glare pales a given too, so paleness alone leaves a cell in doubt
 NO_FLAG, CLEAR_FLAG = 1.3, 2.1  # the widest row of a 1, in widths of its stem
 OTHER_INK_COST = 5.0
-LEAST_INK = 0.5  # of the lightest given's: less is a speck
+LEAST_INK = 0.3  # of the lightest given's: less is a speck
 LONE_MARKS = 3  # a player leaves more marks than this, or marks in another ink
 
 
