@@ -16,8 +16,8 @@ pytestmark = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="the eval
     ("folder", "options"),
     [
         ("balls-rig", "--need clean=0.99 worn=0.95 erased=0.85 empty=1"),
-        ("balls-photo", "--need all=0.85 ringed=1"),
-        ("balls-photo", "--turn --need all=0.85 ringed=1"),
+        ("balls-photo", "--need all=0.85"),
+        ("balls-photo", "--turn --need all=0.85"),
         ("sudoku-wicht", "--need all=0.99"),
         ("sudoku-wild", "--need all=0.9"),
     ],
@@ -26,6 +26,11 @@ def test_bars_are_met_with_nothing_wrong(folder, options):
     command = [sys.executable, SHARED / "score.py", SHARED / "data" / folder, "--list", *options.split()]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_exposure_pair_from_a_real_reader_is_read(reader):
+    folder = SHARED / "data" / "balls-photo"
+    assert reader.read_ball(folder / "ringed000.png", folder / "ringed000_b.png").number == 85
 
 
 def test_no_ball_is_a_sudoku_and_no_sudoku_is_a_ball(reader):

@@ -17,6 +17,7 @@ WIDEST_DIGIT, NARROWEST_PAIR, WIDEST_PAIR = 1.1, 0.4, 2.3  # in digit heights
 TOUCHING_PAIR = 0.85  # narrower ink in one piece is one digit: the tips of a 3 would pass for a 1
 MAX_BRIDGE = 0.6  # of the digit height: a cut through more ink than this does not run between two digits
 CUTS = 3
+UNDERNEATH = 0.85  # within 32° of straight down
 WIDE_GAP = 0.87  # the chord of a missing arc of 60°; scratches leave shorter ones
 MIN_HEIGHT_RATIO = 0.72  # of the two digits of a pair
 
@@ -84,6 +85,8 @@ def _reaches_gap(face: Face, layout: Layout) -> bool:
     if chord >= WIDE_GAP:
         return False
     heading -= math.radians(layout.angle_deg)
+    if layout.mark and math.sin(heading) > UNDERNEATH:
+        return False  # an open ring, with its mark in view in the gap
     box = layout.box
     across = max((x - MIDDLE) * math.cos(heading) for x in (box.left, box.right))
     down = max((y - MIDDLE) * math.sin(heading) for y in (box.top, box.bottom))

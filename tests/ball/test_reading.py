@@ -47,6 +47,18 @@ def test_only_print_with_a_lost_digit_is_refused(reader, shoot, number, lost):
     assert not reader.read_ball(*shoot(number, "lettered", lost=lost)).accepted
 
 
+@pytest.mark.parametrize("number", [12, 13, 14, 15])
+def test_pool_ball_that_lost_its_narrow_one_is_refused_at_any_lean(reader, shoot, number):
+    assert not any(reader.read_ball(*shoot(number, "pool", seed, lost=0)).accepted for seed in range(1, 6))
+
+
+def test_shadow_on_the_backdrop_is_no_part_of_the_outline(reader, shoot):
+    frame = np.minimum(*shoot(47, shot=Shot(backdrop=0.25, radius=0.35)))
+    distance = np.hypot(*np.mgrid[:220, :220] - 110)
+    frame[(distance > 78) & (distance < 92)] -= 14
+    assert reader.trace_ball(frame).view.outline.radius == pytest.approx(77, abs=3)
+
+
 @pytest.mark.parametrize("make", ["ring-t", "ring-underline"])
 @pytest.mark.parametrize("number", [6, 9, 18, 19, 60, 68, 89])
 def test_one_mark_on_the_wrong_side_gives_no_wrong_number(reader, shoot, number, make):

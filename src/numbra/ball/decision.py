@@ -96,8 +96,9 @@ def _ways_up(ways: list[int], votes: dict[int, tuple[float, float]], numbers: fr
     for way, sign in zip(ways, (1, -1), strict=True):
         ayes = [sign * vote for vote, _ in votes.values() if sign * vote > 0]
         lead = sum(ayes) - DISSENT * sum(-sign * vote for vote, _ in votes.values() if sign * vote < 0)
-        near = sum(tilt < SEEN_TILT_DEG for _, tilt in votes.values())
-        seconded = near < 2 or sum(aye > FAINT_UP for aye in ayes) > 1  # one mark alone may be the misprinted one
+        # One mark alone may be a misprint or a smear, unless no other print is near enough to show its own.
+        silent = any(sign * vote <= FAINT_UP and tilt < SEEN_TILT_DEG for vote, tilt in votes.values())
+        seconded = not silent or sum(aye > FAINT_UP for aye in ayes) > 1
         plain = TEXTS[way] == str(int(TEXTS[way])) or max(ayes, default=0) > 0.95
         if lead >= CLEAR_UP and seconded and plain:
             return [way]

@@ -3,8 +3,10 @@
 Evidence for a digit is -log(1 - score), so 0.9 gives 2.3 and 0.999 gives 6.9. The print's geometry caps it.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
@@ -16,10 +18,11 @@ from numbra.results import PrintReading
 TEXTS = (*(str(digit) for digit in range(10)), *(f"{number:02}" for number in range(100)))
 CAP_BY_TILT = np.array([(40, 52, 62, 72), (7.0, 5.5, 3.0, 0.7)])  # digits near the limb err with confidence
 SUPPORT = (0.55, 0.72)  # a ring that is half missing may be half hidden, or no ring at all
+STROKE_SUPPORT = (0.6, 0.72)  # any stray stroke looks like a 1, so a lone 1 needs more of its ring
 CLIPPED_CAP = 2.8  # a 7 that is partly covered is a 1
 BROKEN = (0.5, 0.8)  # a lone digit whose largest piece holds less of its ink than the second may be a pair on its side
 BRIDGE = (0.05, 0.3)  # a cut through this much ink may have made two digits of one
-OFF_CENTRE = (0.11, 0.19)  # digit heights: a true single digit sits within the first, a pair's survivor beyond both
+OFF_CENTRE = (0.11, 0.17)  # digit heights: a true single digit sits within the first, a pair's survivor beyond both
 PAIR_OFF_CENTRE = (0.25, 0.45)
 STRAY_INK = (0.2, 0.6)  # as a share of the digits' ink: more than the first may be another digit
 AGAINST_MARK = 0.5  # weight of a reading that has its mark on top, as a misprint has
@@ -70,7 +73,7 @@ class PrintEvidence:
 def weigh_print(face: Face, candidates: list[Candidate], scores: list[Array]) -> PrintEvidence:
     trust = 0.4 + 0.6 * _ramp(face.place.support, SUPPORT)
     table = np.zeros((len(candidates), len(TEXTS)))
-    as_pair = 0.0
+    as_pair, offsets = 0.0, _lone_offsets(candidates, scores)
     for row, candidate, classes in zip(table, candidates, scores, strict=True):
         caps = trust * np.interp(candidate.tilts_deg, *CAP_BY_TILT)[:, None]
         caps = np.minimum(caps, CLIPPED_CAP) if candidate.clipped else caps
@@ -87,13 +90,23 @@ def weigh_print(face: Face, candidates: list[Candidate], scores: list[Array]) ->
             pairs *= 1 - _ramp(abs(candidate.offset), PAIR_OFF_CENTRE)
         else:
             # A lone digit off the centre is what is left of a pair.
-            lost = _ramp(abs(candidate.offset), OFF_CENTRE)
+            lost = _ramp(max(offsets.get(int(classes.argmax()), 0), abs(candidate.offset)), OFF_CENTRE)
             row[:10] = digits[0] * (1 - lost) * (0.5 + 0.5 * _ramp(candidate.layout.whole, BROKEN))
+            row[1] *= _ramp(face.place.support, STROKE_SUPPORT)
             pairs[:] = marked * lost * (digits[0][:, None] if candidate.offset < 0 else digits[0])
         row *= (1 - AGAINST_MARK * max(-candidate.upright, 0)) * (1 - _ramp(candidate.layout.stray, STRAY_INK))
     # Ink that reads as two digits at one angle is not one digit at another.
     table[:, :10] = np.maximum(table[:, :10] - max(as_pair - LEGIBLE, 0), 0)
     return PrintEvidence(face, candidates, scores, table)
+
+
+def _lone_offsets(candidates: list[Candidate], scores: list[Array]) -> dict[int, float]:
+    """Return each lone digit's mean offset over the angles at which it reads: a lean can bring it to the centre."""
+    seen = defaultdict(list)
+    for candidate, classes in zip(candidates, scores, strict=True):
+        if len(classes) == 1 and classes.max() > 0.5:
+            seen[int(classes.argmax())].append(abs(candidate.offset))
+    return {digit: fmean(offsets) for digit, offsets in seen.items()}
 
 
 def _ramp(value: float, ends: tuple[float, float]) -> float:
