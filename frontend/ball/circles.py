@@ -41,7 +41,7 @@ def propose_circles(picture: Picture, radii: Array, count: int, weakest: float, 
     steepness = np.sqrt(across * across + down * down) + 1e-6
     channel = np.s_[:, 0] if picture.ndim == 2 else np.s_[np.arange(len(edges)), steepness.argmax(1)]
     across, down = across[channel] / steepness[channel], down[channel] / steepness[channel]
-    y, x = (np.asarray(axis, np.float32) for axis in np.divmod(edges, width))
+    y, x = np.array(np.divmod(edges, width), np.float32)
     if not bright_inside:
         x, y, across, down = (np.concatenate(pair) for pair in ((x, x), (y, y), (across, -across), (down, -down)))
 

@@ -1,6 +1,6 @@
 """Locate balls in a frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -12,6 +12,8 @@ from numbra.frontend.image import shrink
 
 VOTE_SIZE_PX, FIT_SIZE_PX = 104, 224
 SMALLEST, LARGEST = 0.09, 0.62  # radius, in lengths of the frame's longer side
+SMALLEST_SILHOUETTE, ROUNDISH = 0.025, 0.4  # against a plain backdrop, a much smaller ball can be found
+COARSE_PX = 45  # a smaller radius at FIT_SIZE_PX is not exact enough
 STEPS = np.linspace(0.85, 1.15, 25, dtype=np.float32)
 LIFT_SHADOWS = (255 * np.log1p(np.arange(256) / 30) / np.log1p(255 / 30)).astype(np.uint8)  # a limb is dim
 FAINTEST_EDGE = 2.5  # grey levels over two steps
@@ -40,10 +42,12 @@ class Outline:
         return other.radius < 0.85 * self.radius and self.distance_to(other) + 0.7 * other.radius < self.radius
 
 
-def find_outlines(frame: Picture) -> list[Outline]:
-    """Return the circles that may be balls, the most prominent first."""
+def find_outlines(frame: Picture, close: bool = False) -> list[Outline]:
+    """Return the circles that may be balls, the most prominent first. `close` frames are cut to one already."""
     fine = shrink(frame, FIT_SIZE_PX)
-    circles = find_silhouettes(fine, SMALLEST * max(fine.shape[:2]))
+    side = max(fine.shape[:2])
+    shapes = find_silhouettes(fine, SMALLEST_SILHOUETTE * side)
+    circles = [shape for shape in shapes if shape[2] > SMALLEST * side or shape[3] >= ROUNDISH]  # else it is dirt
     solid = len(circles)
     if not circles or min(share for *_, share in circles) < WHOLE:
         circles += [circle for circle in _edge_circles(fine) if circle[3] >= MIN_COMPLETENESS]
@@ -52,7 +56,25 @@ def find_outlines(frame: Picture) -> list[Outline]:
         Outline((x + 0.5) * zoom - 0.5, (y + 0.5) * zoom - 0.5, radius * zoom, share, index < solid)
         for index, (x, y, radius, share) in enumerate(circles)
     ]
-    return sorted(outlines, key=lambda outline: -outline.prominence)
+    outlines.sort(key=lambda outline: -outline.prominence)
+    if outlines and outlines[0].solid and outlines[0].radius < COARSE_PX * zoom and zoom > 1.5 and not close:
+        outlines[0] = _close_up(frame, outlines[0])
+    return outlines
+
+
+def _close_up(frame: Picture, rough: Outline) -> Outline:
+    """Return a small ball's outline as the full resolution shows it."""
+    left, top, right, bottom = (
+        max(int(centre + side * 1.5 * rough.radius), 0) for side in (-1, 1) for centre in (rough.x, rough.y)
+    )
+    closer = (
+        find_outlines(frame[top : bottom + 1, left : right + 1], close=True)
+        if min(right - left, bottom - top) > rough.radius
+        else []
+    )
+    if not closer or abs(closer[0].radius / rough.radius - 1) > 0.3:
+        return rough
+    return replace(closer[0], x=closer[0].x + left, y=closer[0].y + top, solid=True)
 
 
 def _edge_circles(fine: Picture) -> list[tuple[float, float, float, float]]:

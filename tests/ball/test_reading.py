@@ -116,6 +116,13 @@ def test_poor_shots_are_read(reader, shoot, shot):
     assert reader.read_ball(*shoot(47, shot=shot)).number == 47
 
 
+@pytest.mark.parametrize(("ball_px", "frame"), [(100, (480, 640)), (220, (720, 1280)), (300, (3000, 4000))])
+def test_small_ball_on_a_plain_backdrop_is_found(reader, shoot, ball_px, frame):
+    picture = np.full(frame, 30, np.uint8)
+    picture[100 : 100 + ball_px, 300 : 300 + ball_px] = np.minimum(*shoot(47, seed=1, shot=Shot(size_px=ball_px)))
+    assert reader.read_ball(picture).number == 47
+
+
 def test_one_exposure_with_its_glare_is_read(reader, shoot):
     assert reader.read_ball(shoot(52)[0]).number == 52
 

@@ -23,7 +23,7 @@ from numbra.results import BallReading, Code
 
 OBVIOUS_MARGIN, SETTLED_MARGIN = 8.0, 6.0  # the first is more than any one print can give
 SWEEP_TILT_DEG = 62  # on a marked ball, a print further out is not worth trying at every angle
-ENOUGH_PX = 900  # the smallest ball that is looked for then spans 160
+ENOUGH_PX = 1600  # the smallest ball that is looked for then spans 80
 
 
 @dataclass
