@@ -37,7 +37,7 @@ def propose_circles(picture: Picture, radii: Array, count: int, weakest: float, 
     level = max(float(smooth.max()), 40) / 255
     edges = np.flatnonzero(cv2.Canny(dx, dy, 18 * level, 40 * level, L2gradient=True) > 0)
     height, width = picture.shape[:2]
-    across, down = (axis.reshape(height * width, -1)[edges].astype(np.float32) for axis in (dx, dy))
+    across, down = np.array([axis.reshape(height * width, -1)[edges] for axis in (dx, dy)], np.float32)
     steepness = np.sqrt(across * across + down * down) + 1e-6
     channel = np.s_[:, 0] if picture.ndim == 2 else np.s_[np.arange(len(edges)), steepness.argmax(1)]
     across, down = across[channel] / steepness[channel], down[channel] / steepness[channel]
