@@ -19,7 +19,7 @@ lint: .venv/dev
 model: .venv/dev
 	$(BIN)/numbra fonts
 	$(BIN)/numbra train --out runs/model
-	$(BIN)/numbra export runs/model/best.ckpt --out model/digits.onnx --balls 9000
+	$(BIN)/numbra export runs/model/best.ckpt --out model/digits.onnx --balls 6000
 	$(BIN)/numbra tables --out model/histograms.npz
 
 $(BIN)/python:

@@ -52,7 +52,8 @@ def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Ca
             code, reason = Code.DISAGREEMENT, f"the prints disagree: {guess} or {alternatives[1]}"
     elif len(possible) == 2:
         alternatives, confidence = tuple(sorted(int(TEXTS[way]) for way in possible)), confidence / 2
-        cause = "the marks disagree on" if min(votes.values(), default=(0, 0))[0] < -FAINT_UP else "no clear mark shows"
+        sides = {vote > 0 for vote, _ in votes.values() if abs(vote) > FAINT_UP}
+        cause = "the marks disagree on" if len(sides) == 2 else "the marks do not settle"
         code, reason = Code.AMBIGUOUS, f"{alternatives[0]} or {alternatives[1]}: {cause} which way is up"
     elif guess not in numbers:
         code, reason = Code.OUT_OF_RANGE, f"the ball reads {guess}, which is not in play ({spell_numbers(numbers)})"
