@@ -21,13 +21,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("picture", type=Path)
     parser.add_argument("--balls", type=int, default=9000)
-    parser.add_argument("--seed", type=int, default=2**34)
+    parser.add_argument("--seed", type=int, default=2**35)
     options = parser.parse_args()
     recognizer = Reader().recognizer
     calibration, default = recognizer.calibration, recognizer.calibration.ball_threshold
     trials = list(run_trials(recognizer, find_fonts().split()[1], options.balls, options.seed))
 
-    thresholds = sorted({0.5, 0.9, 0.99, default, 0.9999})
+    thresholds = sorted({0.5, 0.9, 0.99, default, 0.999, 0.9999})
     print("| threshold | refused | wrong |\n|---|---|---|")
     for threshold, (refused, wrong) in zip(thresholds, error_curve(trials, calibration, thresholds), strict=True):
         print(f"| {threshold}{' (default)' * (threshold == default)} | {refused / len(trials):.1%} | {wrong} |")

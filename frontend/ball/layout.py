@@ -14,6 +14,7 @@ FAINT_BAR, CLEAR_BAR = 0.25, 0.6  # T scores
 STROKE_LEVEL, MAX_TOUCH_PX = 0.65, 1  # blur may join a mark to its digits, but not with full ink
 SCRATCH_PX = 2  # pieces this close above or below the digits are parts of them
 SHORTEST, TALLEST = 0.45, 1.6  # digit height, in print radii
+BARCODE_PIECES = 4
 MAX_RISE = 0.4  # of the digits' middle from the print's, in print radii
 
 
@@ -61,6 +62,7 @@ def lay_out(face: Face, marks: MarkScores, angle_deg: float) -> Layout | None:
     beside = [label for label, piece in rest.items() if box.top <= piece.centre[1] <= box.bottom]
     mark = max(_unit((bar - FAINT_BAR) / (CLEAR_BAR - FAINT_BAR)), _underline(under, box))
     letter = max((_letter(piece, box, ink[labels == label]) for label, piece in over.items()), default=0)
+    letter *= len(over) < BARCODE_PIECES  # one bar of a barcode looks like an I
     if bar > FAINT_BAR:
         ink[cut:] = 0
     area = sum(areas[label] for label in row)
@@ -99,7 +101,7 @@ def _underline(pieces: list[Box], digits: Box) -> float:
     if not near:
         return 0
     whole = Box.union(near)
-    covered = min(sum(box.width for box in near) * (2 if len(near) > 3 else 1), whole.width)
+    covered = min(sum(box.width for box in near) * (2 if len(near) >= BARCODE_PIECES else 1), whole.width)
     if whole.width < 1.8 * whole.height or abs(whole.centre[0] - MIDDLE) > 0.25 * RADIUS_PX:
         return 0
     return _unit((covered / digits.height - 0.3) / 0.2)

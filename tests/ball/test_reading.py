@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from numbra import ImageError, Reader
+from numbra.ball.decision import decide
 from numbra.datasets.ball import Ball
 from numbra.datasets.ball_camera import Shot, photograph
 from numbra.datasets.ball_cases import harsh_case, plain_case
@@ -64,6 +65,14 @@ def test_shadow_on_the_backdrop_is_no_part_of_the_outline(reader, shoot):
 def test_one_mark_on_the_wrong_side_gives_no_wrong_number(reader, shoot, number, make):
     read = {reader.read_ball(*shoot(number, make, seed, 7 * seed, flipped=True)).number for seed in range(5)}
     assert read <= {number, None}
+
+
+def test_halves_of_a_number_from_different_prints_are_not_joined(reader, shoot):
+    tens, units = (
+        reader.trace_ball(*shoot(number, seed=1, lost=lost)).prints[0] for number, lost in ((65, 1), (29, 0))
+    )
+    assert (tens.summary().text, units.summary().text) == ("6?", "?9")
+    assert not decide([tens, units], reader.numbers, reader.recognizer.calibration).reading.accepted
 
 
 def test_prints_that_disagree_are_refused(reader):

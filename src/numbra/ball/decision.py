@@ -70,9 +70,12 @@ def _margin(support: Array, ways: list[int]) -> tuple[float, int, bool]:
     margins = np.maximum(lead, 0).sum(0) - DISSENT * against
     margins[ways] = np.inf
     rival = int(margins.argmin())
+    # Some print must show the whole number: the tens of one and the units of a misprint make a third.
+    whole = float(np.delete(lead, ways, axis=1).min(1).max())
+    margin = float(margins[rival]) if whole >= LEGIBLE else min(float(margins[rival]), whole)
     # The closest rival may be a blend of two prints; name the number that the dissenting print itself shows.
     shown = int(support[lead[:, rival].argmin()].argmax())
-    return float(margins[rival]), rival if shown in ways else shown, bool(against[rival] > LEGIBLE)
+    return margin, rival if shown in ways else shown, bool(against[rival] > LEGIBLE)
 
 
 def _votes(prints: list[PrintEvidence], ways: list[int]) -> dict[int, tuple[float, float]]:
