@@ -86,7 +86,7 @@ def test_missing_hardware_ends_with_its_cause(numbra, tmp_path):
 
 def test_short_soak_with_faults_kills_and_power_cuts_loses_nothing(request):
     script = request.config.rootpath / "benchmarks" / "station_soak.py"
-    options = ["--balls", "30", "--seed", "2", "--life", "1.2", "--fault-rate", "0.1"]
+    options = ["--balls", "30", "--seed", "2", "--life", "1.2", "--fault-rate", "0.2"]
     done = subprocess.run([sys.executable, script, *options], capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
     result = json.loads(done.stdout)
