@@ -74,10 +74,14 @@ def _opens(path: Path) -> bool:
         return False
 
 
-def save_picture(path: Path, picture: Picture) -> None:
-    """Write a picture in the format that the path's extension names."""
+def check_picture_name(path: Path) -> None:
     if path.suffix.lower() not in WRITABLE:
         raise ImageError(f"{path}: the name of a picture to write must end in one of {', '.join(WRITABLE)}")
+
+
+def save_picture(path: Path, picture: Picture) -> None:
+    """Write a picture in the format that the path's extension names."""
+    check_picture_name(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(cv2.imencode(path.suffix, picture)[1].tobytes())

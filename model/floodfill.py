@@ -55,7 +55,7 @@ def measure(crop: Grey) -> Array:
     return np.asarray(100 * np.array([*areas / max(areas.sum(), 0.3 * regions.size), *ends, width]))
 
 
-NONE, SMALL, SOME, LARGE, ANY = (0, 3), (0, 14), (0, 26), (30, 56), (0, 100)
+NONE, SMALL, SOME = (0, 3), (0, 14), (0, 26)
 SHUT, ROUND, OPEN, WIDE = (0, 18), (5, 42), (48, 88), (44, 92)
 # What `measure` gives for each way to draw a digit:
 #   upper left, lower left, upper right, lower right; upper, lower and tall hole; head, foot; width.

@@ -8,6 +8,7 @@ import numpy as np
 from numbra.frontend.arrays import Array, Ink, Mask
 from numbra.frontend.ball.face import FACE_PX, INK_LEVEL, MIDDLE, RADIUS_PX, RIM, Face
 from numbra.frontend.ball.mark import MarkScores
+from numbra.frontend.ball.ramp import ramp
 from numbra.frontend.crop import Box, find_pieces, select_pieces
 
 FAINT_BAR, CLEAR_BAR = 0.25, 0.6  # T scores
@@ -60,7 +61,7 @@ def lay_out(face: Face, marks: MarkScores, angle_deg: float) -> Layout | None:
     under = [piece for piece in rest.values() if piece.centre[1] > box.bottom]
     over = {label: piece for label, piece in rest.items() if piece.centre[1] < box.top}
     beside = [label for label, piece in rest.items() if box.top <= piece.centre[1] <= box.bottom]
-    mark = max(_unit((bar - FAINT_BAR) / (CLEAR_BAR - FAINT_BAR)), _underline(under, box))
+    mark = max(ramp(bar, (FAINT_BAR, CLEAR_BAR)), _underline(under, box))
     letter = max((_letter(piece, box, ink[labels == label]) for label, piece in over.items()), default=0)
     letter *= len(over) < BARCODE_PIECES  # one bar of a barcode looks like an I
     if bar > FAINT_BAR:
@@ -69,10 +70,6 @@ def lay_out(face: Face, marks: MarkScores, angle_deg: float) -> Layout | None:
     whole, stray = max(areas[label] for label in row) / area, sum(areas[label] for label in beside) / area
     parts = [pieces[label] for label in row if pieces[label].height > 0.75 * box.height]
     return Layout(angle_deg, ink, select_pieces(labels, row), box, whole, parts, mark, letter, stray)
-
-
-def _unit(value: float) -> float:
-    return min(max(value, 0.0), 1.0)
 
 
 def _digit_row(pieces: dict[int, Box]) -> list[int]:
@@ -104,7 +101,7 @@ def _underline(pieces: list[Box], digits: Box) -> float:
     covered = min(sum(box.width for box in near) * (2 if len(near) >= BARCODE_PIECES else 1), whole.width)
     if whole.width < 1.8 * whole.height or abs(whole.centre[0] - MIDDLE) > 0.25 * RADIUS_PX:
         return 0
-    return _unit((covered / digits.height - 0.3) / 0.2)
+    return ramp(covered / digits.height, (0.3, 0.5))
 
 
 def _letter(piece: Box, digits: Box, ink: Array) -> float:
@@ -113,4 +110,4 @@ def _letter(piece: Box, digits: Box, ink: Array) -> float:
     centred = abs(piece.centre[0] - digits.centre[0]) < 0.15 * RADIUS_PX
     free = piece.top > MIDDLE - 0.89 * RADIUS_PX  # the stem of a T runs on into the ring
     blot = piece.width > 0.6 * piece.height and len(ink) > 0.72 * piece.width * piece.height and ink.mean() < 0.7
-    return _unit((float(ink.max()) - 0.55) / 0.2) if sized and centred and free and not blot else 0
+    return ramp(float(ink.max()), (0.55, 0.75)) if sized and centred and free and not blot else 0

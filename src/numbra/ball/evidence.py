@@ -13,6 +13,7 @@ import numpy as np
 from numbra.frontend.arrays import Array
 from numbra.frontend.ball.candidates import Candidate
 from numbra.frontend.ball.face import Face
+from numbra.frontend.ball.ramp import ramp
 from numbra.results import PrintReading
 
 TEXTS = (*(str(digit) for digit in range(10)), *(f"{number:02}" for number in range(100)))
@@ -71,14 +72,14 @@ class PrintEvidence:
 
 
 def weigh_print(face: Face, candidates: list[Candidate], scores: list[Array]) -> PrintEvidence:
-    trust = 0.4 + 0.6 * _ramp(face.place.support, SUPPORT)
+    trust = 0.4 + 0.6 * ramp(face.place.support, SUPPORT)
     table = np.zeros((len(candidates), len(TEXTS)))
     as_pair, offsets = 0.0, _lone_offsets(candidates, scores)
     for row, candidate, classes in zip(table, candidates, scores, strict=True):
         caps = trust * np.interp(candidate.tilts_deg, *CAP_BY_TILT)[:, None]
         caps = np.minimum(caps, CLIPPED_CAP) if candidate.clipped else caps
         digits = np.maximum(-np.log(1 - classes[:, :10] + np.exp(-caps)), 0)
-        forced = _ramp(candidate.bridge, BRIDGE)
+        forced = ramp(candidate.bridge, BRIDGE)
         digits *= 1 - 0.55 * forced
         marked = max(candidate.upright, 0) * (1 - forced)
         pairs = row[10:].reshape(10, 10)
@@ -87,14 +88,14 @@ def weigh_print(face: Face, candidates: list[Candidate], scores: list[Array]) ->
             tens, units = digits[0][:, None], digits[1]
             as_pair = max(as_pair, min(tens.max(), units.max()))
             pairs[:] = np.minimum(tens, units) + marked * np.maximum(tens, units)
-            pairs *= 1 - _ramp(abs(candidate.offset), PAIR_OFF_CENTRE)
+            pairs *= 1 - ramp(abs(candidate.offset), PAIR_OFF_CENTRE)
         else:
             # A lone digit off the centre is what is left of a pair.
-            lost = _ramp(max(offsets.get(int(classes.argmax()), 0), abs(candidate.offset)), OFF_CENTRE)
-            row[:10] = digits[0] * (1 - lost) * (0.5 + 0.5 * _ramp(candidate.layout.whole, BROKEN))
-            row[1] *= _ramp(face.place.support, STROKE_SUPPORT)
+            lost = ramp(max(offsets.get(int(classes.argmax()), 0), abs(candidate.offset)), OFF_CENTRE)
+            row[:10] = digits[0] * (1 - lost) * (0.5 + 0.5 * ramp(candidate.layout.whole, BROKEN))
+            row[1] *= ramp(face.place.support, STROKE_SUPPORT)
             pairs[:] = marked * lost * (digits[0][:, None] if candidate.offset < 0 else digits[0])
-        row *= (1 - AGAINST_MARK * max(-candidate.upright, 0)) * (1 - _ramp(candidate.layout.stray, STRAY_INK))
+        row *= (1 - AGAINST_MARK * max(-candidate.upright, 0)) * (1 - ramp(candidate.layout.stray, STRAY_INK))
     # Ink that reads as two digits at one angle is not one digit at another.
     table[:, :10] = np.maximum(table[:, :10] - max(as_pair - LEGIBLE, 0), 0)
     return PrintEvidence(face, candidates, scores, table)
@@ -107,7 +108,3 @@ def _lone_offsets(candidates: list[Candidate], scores: list[Array]) -> dict[int,
         if len(classes) == 1 and classes.max() > 0.5:
             seen[int(classes.argmax())].append(abs(candidate.offset))
     return {digit: fmean(offsets) for digit, offsets in seen.items()}
-
-
-def _ramp(value: float, ends: tuple[float, float]) -> float:
-    return min(max((value - ends[0]) / (ends[1] - ends[0]), 0), 1)

@@ -7,7 +7,7 @@ import typer
 
 from numbra.cli.console import BAD_INPUT, REFUSED, complain, print_json, progress
 from numbra.errors import ImageError, UsageError
-from numbra.frontend.image import WRITABLE, list_pictures
+from numbra.frontend.image import check_picture_name, list_pictures
 
 
 def expand(paths: list[Path]) -> list[Path]:
@@ -19,8 +19,7 @@ def output_paths(wanted: Path | None, pictures: list[Path], keep: list[Path | No
     """Return where each picture's drawing goes: `out.png` for one, `out-NAME.png` for several. Never over an input."""
     if not wanted:
         return {}
-    if wanted.suffix.lower() not in WRITABLE:
-        raise UsageError(f"{wanted}: the name of a picture to write must end in one of {', '.join(WRITABLE)}")
+    check_picture_name(wanted)
     names = [picture.stem for picture in pictures]
     if len(set(names)) < len(names):
         names = [f"{index + 1}-{name}" for index, name in enumerate(names)]

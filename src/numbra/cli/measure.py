@@ -9,6 +9,7 @@ import typer
 from numbra.cli.console import BAD_INPUT, complain, note, print_json, printable, progress
 from numbra.cli.options import Json, Nearest, Numbers, RecognizerName
 from numbra.errors import LabelError, UsageError
+from numbra.frontend.ball.numbers import DEFAULT_NUMBERS
 
 if TYPE_CHECKING:
     from numbra.evaluation.scoring import Evaluation
@@ -21,7 +22,7 @@ Folder = Annotated[Path, typer.Argument(help="A folder with labels.csv, or with 
 def evaluate(
     folder: Folder,
     recognizer: RecognizerName = "cnn",
-    numbers: Numbers = "1-90",
+    numbers: Numbers = DEFAULT_NUMBERS,
     nearest: Nearest = False,
     as_json: Json = False,
 ) -> None:
@@ -45,7 +46,7 @@ def compare(
         list[str], typer.Argument(help="Two or more. NAME:nearest reads only the print nearest the camera.")
     ],
     report: Annotated[Path | None, typer.Option(help="Write one self-contained HTML page.")] = None,
-    numbers: Numbers = "1-90",
+    numbers: Numbers = DEFAULT_NUMBERS,
     as_json: Json = False,
 ) -> None:
     """Compare recognizers on the same pictures and the same front end."""

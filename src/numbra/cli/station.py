@@ -8,6 +8,7 @@ import typer
 
 from numbra.cli.options import Json, Seed
 from numbra.errors import UsageError
+from numbra.frontend.ball.numbers import DEFAULT_NUMBERS
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a ball carousel.")
 
@@ -77,7 +78,7 @@ def run(
         raise UsageError("give --config or --simulate, not both")
     if rig and (faults or not journal):
         raise UsageError("--rig needs --journal, and its faults are set with `numbra station rig`")
-    settings = RigSettings(seed, make, numbers or "1-90", wear, speed, parse_faults(faults or []), fault_rate)
+    settings = RigSettings(seed, make, numbers or DEFAULT_NUMBERS, wear, speed, parse_faults(faults or []), fault_rate)
     return run_simulated(rig, settings, operator, overrides, session)
 
 
@@ -96,7 +97,9 @@ def rig_command(
     from numbra.cli.station_run import run_rig
     from numbra.device.simulator.rig import RigSettings, parse_faults
 
-    run_rig(folder, RigSettings(seed, make, numbers or "1-90", wear, speed, parse_faults(faults or []), fault_rate))
+    run_rig(
+        folder, RigSettings(seed, make, numbers or DEFAULT_NUMBERS, wear, speed, parse_faults(faults or []), fault_rate)
+    )
 
 
 @app.command()

@@ -2,15 +2,14 @@
 
 import sys
 import tempfile
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
 import typer
 
 from numbra.cli.console import REFUSED, note, print_json, printable
-from numbra.cli.options import choose_fonts
-from numbra.cli.station_run import Overrides, open_journal, stoppable
+from numbra.cli.station_run import Overrides, open_journal, open_rig, stoppable
 from numbra.device.camera import open_capture
 from numbra.device.config import DEFAULT_CONFIG, load_config
 from numbra.device.doctor import Doctor
@@ -29,11 +28,11 @@ def examine(path: Path | None, simulate: bool, journal_path: Path | None, as_jso
     healthy = False
     with stoppable(), ExitStack() as stack:
         if simulate:
-            from numbra.device.simulator.rig import Rig, RigSettings
+            from numbra.device.simulator.rig import RigSettings
             from numbra.device.simulator.simulation import RigCapture, simulated_config
 
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="numbra-")))
-            rig = stack.enter_context(closing(Rig(scratch, RigSettings(wear=0), choose_fonts(None).split()[1])))
+            rig = stack.enter_context(open_rig(scratch, RigSettings(wear=0)))
             rig.carousel.place(rig.new_set()[0])
             config = simulated_config(rig, journal_path or scratch / "station.db", 0)
             machine, confirm = Machine(config, lambda: RigCapture(rig)), rig.carousel.gate_is

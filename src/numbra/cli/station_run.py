@@ -22,7 +22,7 @@ from numbra.errors import StationError
 from numbra.reader import Reader
 
 if TYPE_CHECKING:
-    from numbra.device.simulator.rig import RigSettings
+    from numbra.device.simulator.rig import Rig, RigSettings
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 MAX_FRUITLESS_RESTARTS = 3
@@ -98,6 +98,14 @@ def open_journal(config: Config, simulated: bool) -> Iterator[Journal]:
         yield Journal(db, linked=bool(config.link))
 
 
+def open_rig(folder: Path, settings: "RigSettings") -> "closing[Rig]":
+    """Start a simulated rig whose balls are in fonts that the model was not trained on."""
+    from numbra.device.simulator.rig import Rig
+
+    _, held_out = choose_fonts(None).split()
+    return closing(Rig(folder, settings, held_out))
+
+
 @contextmanager
 def _assemble(config: Config, machine: Machine, journal: Journal, session: Session) -> Iterator[Station]:
     shadow = Reader(session.shadow, numbers=config.reading.numbers) if session.shadow else None
@@ -130,16 +138,11 @@ def run_simulated(
     remote: Path | None, settings: "RigSettings", operator: bool, overrides: Overrides, session: Session
 ) -> None:
     from numbra.device.simulator.remote import RemoteRig
-    from numbra.device.simulator.rig import Rig
     from numbra.device.simulator.simulation import RigCapture, Simulation, simulated_config
 
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="numbra-")))
-        rig = (
-            RemoteRig(remote)
-            if remote
-            else stack.enter_context(closing(Rig(scratch, settings, choose_fonts(None).split()[1])))
-        )
+        rig = RemoteRig(remote) if remote else stack.enter_context(open_rig(scratch, settings))
         config = overrides.apply(simulated_config(rig, scratch / "station.db", settings.speed))
         journal = stack.enter_context(open_journal(config, True))
         note(f"Simulation. The journal is {config.journal}{'' if overrides.journal else ', and goes when it ends'}.")
@@ -166,9 +169,8 @@ def run_simulated(
 
 def run_rig(folder: Path, settings: "RigSettings") -> None:
     from numbra.device.simulator.remote import serve_rig
-    from numbra.device.simulator.rig import Rig
 
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with stoppable(), exclusive(folder / "rig"), closing(Rig(folder, settings, choose_fonts(None).split()[1])) as rig:
+    with stoppable(), exclusive(folder / "rig"), open_rig(folder, settings) as rig:
         note(f"A simulated rig is running in {folder}.")
         serve_rig(rig, folder)
