@@ -17,7 +17,7 @@ from numbra.frontend.ball.candidates import Candidate, find_candidates
 from numbra.frontend.ball.exposures import merge
 from numbra.frontend.ball.face import Face
 from numbra.frontend.ball.mark import score_marks
-from numbra.frontend.ball.view import view_ball
+from numbra.frontend.ball.view import Viewer
 from numbra.frontend.classes import HALF_TURNED, OTHER
 from numbra.frontend.crop import GLYPH_HEIGHT_PX, Box
 from numbra.frontend.stopwatch import Stopwatch
@@ -31,7 +31,7 @@ def ball_crops(makes: tuple[Make, ...], fonts: Fonts, rng: np.random.Generator) 
     """Yield crops with their classes, without end."""
     while True:
         case = plain_case(pick(makes, rng), fonts, max(rng.uniform(-0.5, 1), 0), rng)
-        view = view_ball(merge(list(case.exposures[: 1 if rng.random() < 0.2 else 2])), Stopwatch())
+        view = Viewer(merge(list(case.exposures[: 1 if rng.random() < 0.2 else 2])), Stopwatch()).survey()
         for face in view.faces if view else ():
             if (upright := _true_angle(case, face)) is None:
                 continue

@@ -12,7 +12,8 @@ from numbra.frontend.classes import CLASSES
 from numbra.model.description import read_description
 from numbra.model.recognizer import Scores
 
-SHIPPED_MODEL = Path(__file__).with_name("digits.onnx")
+SHIPPED_MODEL = Path(__file__).with_name("digits-int8.onnx")
+SHIPPED_WEIGHTS = Path(__file__).with_name("digits.onnx")  # the same network in floats, from which fine-tuning starts
 BATCH = 64  # larger batches fall out of the cache, and ONNX Runtime keeps their memory
 
 

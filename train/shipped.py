@@ -5,14 +5,14 @@ import torch
 from torch import nn
 
 from numbra.frontend.arrays import Crops
-from numbra.model.cnn import SHIPPED_MODEL
+from numbra.model.cnn import SHIPPED_WEIGHTS
 from numbra.model.network import DigitNet
 
 
 @torch.no_grad()
 def shipped_network(crops: Crops) -> DigitNet:
     """Return the shipped network. Export folded its batch norms away; `crops` give them statistics again."""
-    graph, network = onnx.load(SHIPPED_MODEL).graph, DigitNet().eval()
+    graph, network = onnx.load(SHIPPED_WEIGHTS).graph, DigitNet().eval()
     stored = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer}
     weights = (node.input[1:] for node in graph.node if node.op_type in ("Conv", "Gemm"))
     values = torch.from_numpy(crops).unsqueeze(1).float() / 255

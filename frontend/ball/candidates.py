@@ -3,12 +3,13 @@
 import cmath
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from numbra.frontend.arrays import Grey
+from numbra.frontend.arrays import Array, Grey
 from numbra.frontend.ball.face import MIDDLE, RADIUS_PX, Face
-from numbra.frontend.ball.layout import CLEAR_BAR, FAINT_BAR, Layout, lay_out
+from numbra.frontend.ball.layout import FAINT_BAR, Layout, lay_out
 from numbra.frontend.ball.mark import MarkScores
 from numbra.frontend.crop import Box, make_crop
 
@@ -17,6 +18,7 @@ WIDEST_DIGIT, NARROWEST_PAIR, WIDEST_PAIR = 1.1, 0.4, 2.3  # in digit heights
 TOUCHING_PAIR = 0.85  # narrower ink in one piece is one digit: the tips of a 3 would pass for a 1
 MAX_BRIDGE = 0.6  # of the digit height: a cut through more ink than this does not run between two digits
 CUTS = 3
+PLAIN_BAR, PLAIN_MARK = 0.45, 0.55  # a T score, and the mark of a layout that it gives
 UNDERNEATH = 0.85  # within 32° of straight down
 WIDE_GAP = 0.87  # the chord of a missing arc of 60°; scratches leave shorter ones
 MIN_HEIGHT_RATIO = 0.72  # of the two digits of a pair
@@ -57,12 +59,15 @@ def find_candidates(face: Face, marks: MarkScores, angles_deg: list[float]) -> l
 
 
 def glance(face: Face, marks: MarkScores) -> list[Candidate]:
-    """Return only the obvious candidate, if there is one: digits that split cleanly above a clear bar."""
-    for angle in marks.peaks(2, CLEAR_BAR):
+    """Return only the obvious candidate, if there is one: digits that split cleanly above a plain bar."""
+    for angle in marks.peaks(2, PLAIN_BAR):
         layout = lay_out(face, marks, angle)
-        if layout and layout.mark == 1 and (clean := [split for split in split_digits(layout) if not split[1]]):
-            opposite = (angle + 180) % 360
-            other = lay_out(face, marks, opposite) if marks.at(opposite)[0] > FAINT_BAR else None
+        if (
+            layout
+            and layout.mark >= PLAIN_MARK
+            and (clean := [split for split in split_digits(layout) if not split[1]])
+        ):
+            other = lay_out(face, marks, (angle + 180) % 360) if layout.topped else None
             return [_candidate(face, layout, *clean[0], _upright(layout, other))]
     return []
 
@@ -109,11 +114,10 @@ def split_digits(layout: Layout) -> list[tuple[tuple[Box, ...], float]]:
     splits: list[tuple[tuple[Box, ...], float]] = (
         [((box,), 0)] if len(layout.parts) < 2 and box.width < WIDEST_DIGIT * box.height else []
     )
-    if NARROWEST_PAIR < box.width / box.height < WIDEST_PAIR:
+    if (NARROWEST_PAIR if layout.whole < 1 else TOUCHING_PAIR) < box.width / box.height < WIDEST_PAIR:
         window = np.s_[box.top : box.bottom, box.left : box.right]
-        across = np.linspace(-1, 1, box.width)
         columns = layout.digits[window].sum(0) / box.height
-        cost = columns + 0.3 * layout.ink[window].mean(0) + 0.3 * across**2 + (np.abs(across) > 0.62)
+        cost = columns + 0.3 / box.height * layout.ink[window].sum(0) + _off_middle_cost(box.width)
         for _ in range(CUTS):
             at = int(cost.argmin())
             if cost[at] > 1 or columns[at] > MAX_BRIDGE:
@@ -128,6 +132,12 @@ def split_digits(layout: Layout) -> list[tuple[tuple[Box, ...], float]]:
             # Where digits touch, the thinnest column may run through the middle of one: try past its stroke too.
             cost[max(at - box.height // 5, 0) : at + box.height // 5 + 1] = np.inf
     return splits
+
+
+@cache
+def _off_middle_cost(width: int) -> Array:
+    across = np.linspace(-1, 1, width)
+    return 0.3 * across**2 + (np.abs(across) > 0.62)
 
 
 def _alone(layout: Layout, first: Box, second: Box) -> bool:

@@ -8,7 +8,8 @@ from numbra.frontend.image import shrink, to_colour, to_grey
 
 DARK_LEVEL = 10  # of 255: a lit, empty pocket is brighter than this
 DEAD_BANK_RATIO = 0.35  # one lamp bank never lights the scene this much less than the other
-CHANGE, HOT_SPOTS = 0.15, 0.012  # of the brightest level; of the frame
+CHANGE = 0.15  # of the brightest paper
+HALOS = 0.012  # of the frame: the soft edges of hot spots, which are no brighter than paper
 MIN_INK_DEPTH = 0.15  # below this there is only noise to compare
 MIN_AGREEMENT = 0.7  # a still ball gives over 0.8; one that moved by a stroke's width, under 0.6
 
@@ -32,7 +33,7 @@ def whiteness(picture: Picture) -> Grey:
 def is_dark(exposures: list[Picture]) -> bool:
     """Return whether an exposure had no light."""
     thumbnails = (cv2.resize(exposure, (48, 48), interpolation=cv2.INTER_NEAREST) for exposure in exposures)
-    levels = [float(cv2.blur(thumbnail, (4, 4)).max()) for thumbnail in thumbnails]
+    levels = [int(cv2.blur(thumbnail, (4, 4)).max()) for thumbnail in thumbnails]
     return min(levels) < max(DARK_LEVEL, DEAD_BANK_RATIO * max(levels))
 
 
@@ -40,8 +41,9 @@ def are_alike(first: Picture, second: Picture) -> bool:
     """Return whether two exposures differ in no more than their hot spots, which is quicker than `has_moved`."""
     if first.shape != second.shape:
         return False
-    changed = cv2.absdiff(first, second) > CHANGE * float(cv2.min(first, second).max())
-    return bool(np.count_nonzero(changed) < HOT_SPOTS * first.size)
+    paper = int(cv2.min(first, second).max())
+    changed = (cv2.absdiff(first, second) > int(CHANGE * paper)) & (cv2.max(first, second) <= paper)
+    return bool(np.count_nonzero(changed) < HALOS * first.size)
 
 
 def has_moved(first: Grey, second: Grey) -> bool:

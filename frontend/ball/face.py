@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from numbra.frontend.arrays import Grey, Ink, Mask
+from numbra.frontend.arrays import Array, Grey, Ink, Mask
 from numbra.frontend.ball.prints import Print
 from numbra.frontend.ball.sphere import Sphere, from_tangent_plane
 from numbra.frontend.crop import find_ink, find_pieces, select_pieces
@@ -16,16 +16,16 @@ MIDDLE = (FACE_PX - 1) / 2
 MESH_PX = FACE_PX // 4  # the sphere is smooth enough to project every fourth pixel, and interpolate
 MESH = ((4 * np.mgrid[:MESH_PX, :MESH_PX][::-1] + 1.5 - MIDDLE) / RADIUS_PX).astype(np.float32).reshape(2, -1)
 DISTANCE = np.hypot(*(np.mgrid[:FACE_PX, :FACE_PX] - MIDDLE)) / RADIUS_PX
-INSIDE = DISTANCE < 0.93  # clear of the ring's soft edge
+INSIDE = (DISTANCE < 0.93).astype(np.float32)  # clear of the ring's soft edge
 STROKE_PX = 19
 INK_LEVEL = 0.45  # of the print's full ink: smudges stay below it
 FAINTEST_INK = 0.12
 SPECK_PX = 7
 RIM = 0.72  # ink that lies wholly outside this radius, and reaches the edge, belongs to the ring
-CENTRAL, EDGE = np.flatnonzero(DISTANCE < RIM), np.flatnonzero(INSIDE & (DISTANCE > 0.9))
+CENTRAL, EDGE = np.flatnonzero(DISTANCE < RIM), np.flatnonzero(INSIDE * (DISTANCE > 0.9))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Face:
     """`ink` is 1 at the print's full strength. `marks` leaves out specks and what is left of the ring."""
 
@@ -37,13 +37,14 @@ class Face:
 
 def flatten(sphere: Sphere, place: Print) -> Face | None:
     """Return the print's face, straight from the source pixels, or None if nothing is printed in it."""
-    points = from_tangent_plane(place.axes, place.stretch @ MESH)
-    columns, rows, depths = (
-        cv2.resize(part.reshape(MESH_PX, MESH_PX), (FACE_PX, FACE_PX)) for part in (*sphere.project(points), points[2])
-    )
+    points = from_tangent_plane(np.array(place.axes, np.float32), place.stretch @ MESH)
+    columns, rows = map(_refine, sphere.project(points))
     grey = sphere.sample(columns, rows)
-    ink = find_ink(grey, STROKE_PX) * (sphere.in_view(columns, rows, depths) & INSIDE)
-    full = float(np.partition(ink.take(CENTRAL), -len(CENTRAL) // 25)[-len(CENTRAL) // 25])
+    ink = find_ink(grey, STROKE_PX)
+    ink *= INSIDE
+    if not sphere.shows(place):
+        ink *= sphere.in_view(columns, rows, _refine(points[2]))
+    full = float(np.sort(ink.take(CENTRAL))[-len(CENTRAL) // 25])
     if full < FAINTEST_INK:
         return None
     ink /= full
@@ -51,3 +52,7 @@ def flatten(sphere: Sphere, place: Print) -> Face | None:
     reach_in, reach_out = (np.bincount(labels.take(part), minlength=len(areas)).tolist() for part in (CENTRAL, EDGE))
     kept = [label for label in pieces if areas[label] >= SPECK_PX and (reach_in[label] or not reach_out[label])]
     return Face(place, grey, ink, select_pieces(labels, kept)) if kept else None
+
+
+def _refine(mesh: Array) -> Array:
+    return cv2.resize(mesh.reshape(MESH_PX, MESH_PX), (FACE_PX, FACE_PX))

@@ -32,24 +32,32 @@ class Layout:
     mark: float  # a bar, T, arc or barcode under the digits
     letter: float  # a letter above them
     stray: float  # ink beside the digits that is no part of them, as a share of theirs
+    topped: bool  # there is a bar above the digits
 
 
 def turn(picture: Array, angle_deg: float) -> Array:
     return cv2.warpAffine(picture, cv2.getRotationMatrix2D((MIDDLE, MIDDLE), angle_deg, 1), (FACE_PX, FACE_PX))
 
 
+def _find_bar(ink: Ink, inked: Mask, marks: MarkScores, angle_deg: float) -> tuple[float, int]:
+    """Return the T score of a bar that stands clear of the digits in upright ink, and the row between them."""
+    if (bar := marks.at(angle_deg)) <= FAINT_BAR:
+        return 0, 0
+    cut = int(MIDDLE + marks.gap_px(angle_deg) + 0.5)
+    touches = np.count_nonzero(ink[cut][inked[cut]] > STROKE_LEVEL) > MAX_TOUCH_PX  # the foot of a digit does
+    return (0, 0) if touches else (bar, cut)
+
+
 def lay_out(face: Face, marks: MarkScores, angle_deg: float) -> Layout | None:
     """Return the layout at this angle, or None if no row of digits lies across the middle."""
     ink = turn(face.ink, angle_deg)
     inked = (ink > INK_LEVEL) & (turn(face.marks.view(np.uint8) * np.uint8(255), angle_deg) > 0)
-    bar, gap = marks.at(angle_deg)
-    cut = int(MIDDLE + gap + 0.5)
-    if np.count_nonzero(ink[cut] * inked[cut] > STROKE_LEVEL) > MAX_TOUCH_PX:
-        bar = 0  # the foot or the bowl of a digit
-    if bar > FAINT_BAR:
+    bar, cut = _find_bar(ink, inked, marks, angle_deg)
+    topped = bool(_find_bar(ink[::-1, ::-1], inked[::-1, ::-1], marks, angle_deg + 180)[0])
+    if bar:
         inked[cut] = False  # parts the mark from digits that touch it
     labels, pieces, areas = find_pieces(inked)
-    above_bar = {label: box for label, box in pieces.items() if bar <= FAINT_BAR or box.top < cut}
+    above_bar = {label: box for label, box in pieces.items() if not bar or box.top < cut}
     row = _digit_row(above_bar)
     if not row:
         return None
@@ -57,39 +65,48 @@ def lay_out(face: Face, marks: MarkScores, angle_deg: float) -> Layout | None:
     if not (SHORTEST < box.height / RADIUS_PX < TALLEST and abs(box.centre[1] - MIDDLE) < MAX_RISE * RADIUS_PX):
         return None
 
-    rest = {label: piece for label, piece in pieces.items() if label not in row}
-    under = [piece for piece in rest.values() if piece.centre[1] > box.bottom]
-    over = {label: piece for label, piece in rest.items() if piece.centre[1] < box.top}
-    beside = [label for label, piece in rest.items() if box.top <= piece.centre[1] <= box.bottom]
-    mark = max(ramp(bar, (FAINT_BAR, CLEAR_BAR)), _underline(under, box))
-    letter = max((_letter(piece, box, ink[labels == label]) for label, piece in over.items()), default=0)
-    letter *= len(over) < BARCODE_PIECES  # one bar of a barcode looks like an I
-    if bar > FAINT_BAR:
+    under, over, beside = list[int](), list[int](), list[int]()
+    for label, piece in pieces.items():
+        if label not in row:
+            level = piece.centre[1]
+            (under if level > box.bottom else over if level < box.top else beside).append(label)
+    mark = ramp(bar, (FAINT_BAR, CLEAR_BAR))
+    if mark < 1:
+        mark = max(mark, _underline([pieces[label] for label in under], box))
+    # One bar of a barcode looks like an I.
+    letters = [label for label in over if len(over) < BARCODE_PIECES and _stands_as_letter(pieces[label], box)]
+    letter = max((_letter(pieces[label], ink[labels == label]) for label in letters), default=0)
+    if bar:
         ink[cut:] = 0
     area = sum(areas[label] for label in row)
     whole, stray = max(areas[label] for label in row) / area, sum(areas[label] for label in beside) / area
     parts = [pieces[label] for label in row if pieces[label].height > 0.75 * box.height]
-    return Layout(angle_deg, ink, select_pieces(labels, row), box, whole, parts, mark, letter, stray)
+    return Layout(angle_deg, ink, select_pieces(labels, row), box, whole, parts, mark, letter, stray, topped)
 
 
 def _digit_row(pieces: dict[int, Box]) -> list[int]:
     """Return the tall pieces near the middle, with the chips that scratches have cut from them."""
-    central = {label: box for label, box in pieces.items() if abs(box.centre[1] - MIDDLE) < 0.5 * RADIUS_PX}
-    if not central:
-        return []
-    tallest = max(box.height for box in central.values())
-    row = [label for label, box in central.items() if box.height >= 0.6 * tallest]
-    for _ in range(2):
+    heights = {label: box.height for label, box in pieces.items() if abs(box.centre[1] - MIDDLE) < 0.5 * RADIUS_PX}
+    tall = 0.6 * max(heights.values(), default=0)
+    row = [label for label, height in heights.items() if height >= tall]
+    for _ in range(2 if 0 < len(row) < len(pieces) else 0):
         band = Box.union([pieces[label] for label in row])
-        for label, box in [item for item in pieces.items() if item[0] not in row]:
-            apart = max(box.left - band.right, band.left - box.right)
-            clear = max(box.top - band.bottom, band.top - box.bottom)
-            level = band.top <= box.centre[1] < band.bottom and apart <= max(SCRATCH_PX, 0.4 * box.height)
-            stacked = clear <= SCRATCH_PX and apart < 0 and abs(box.centre[1] - MIDDLE) < 0.45 * RADIUS_PX
-            underline = box.centre[1] > band.bottom - 1 and box.width > max(1.8 * box.height, 0.7 * band.width)
-            if (level or stacked) and not underline:
-                row.append(label)
+        chips = [label for label, box in pieces.items() if label not in row and _is_chip(box, band)]
+        if not chips:
+            break
+        row += chips
     return row
+
+
+def _is_chip(box: Box, band: Box) -> bool:
+    clear = max(box.top - band.bottom, band.top - box.bottom)
+    if clear > SCRATCH_PX:
+        return False
+    apart, middle = max(box.left - band.right, band.left - box.right), box.centre[1]
+    level = band.top <= middle < band.bottom and apart <= max(SCRATCH_PX, 0.4 * box.height)
+    stacked = apart < 0 and abs(middle - MIDDLE) < 0.45 * RADIUS_PX
+    underline = middle > band.bottom - 1 and box.width > max(1.8 * box.height, 0.7 * band.width)
+    return (level or stacked) and not underline
 
 
 def _underline(pieces: list[Box], digits: Box) -> float:
@@ -104,10 +121,14 @@ def _underline(pieces: list[Box], digits: Box) -> float:
     return ramp(covered / digits.height, (0.3, 0.5))
 
 
-def _letter(piece: Box, digits: Box, ink: Array) -> float:
-    """Return how much a piece above the digits looks like a letter: small, centred, upright, in the same ink."""
+def _stands_as_letter(piece: Box, digits: Box) -> bool:
+    """Return whether a piece above the digits is small, centred and upright."""
     sized = 0.17 < piece.height / digits.height < 0.65 and piece.width < 1.25 * piece.height
-    centred = abs(piece.centre[0] - digits.centre[0]) < 0.15 * RADIUS_PX
     free = piece.top > MIDDLE - 0.89 * RADIUS_PX  # the stem of a T runs on into the ring
+    return sized and free and abs(piece.centre[0] - digits.centre[0]) < 0.15 * RADIUS_PX
+
+
+def _letter(piece: Box, ink: Array) -> float:
+    """Return how much a piece's ink is that of a letter, and not of a smudge."""
     blot = piece.width > 0.6 * piece.height and len(ink) > 0.72 * piece.width * piece.height and ink.mean() < 0.7
-    return ramp(float(ink.max()), (0.55, 0.75)) if sized and centred and free and not blot else 0
+    return 0 if blot else ramp(float(ink.max()), (0.55, 0.75))

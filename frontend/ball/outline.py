@@ -1,17 +1,20 @@
 """Locate balls in a frame."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
 
 import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Picture
-from numbra.frontend.ball.circles import RAY_X, RAY_Y, RAYS, fit_loops, propose_circles
+from numbra.frontend.ball.circles import RAY_X, RAY_Y, RAYS, fit_loops
 from numbra.frontend.ball.silhouette import find_silhouettes
+from numbra.frontend.ball.votes import Ballot, find_edges
 from numbra.frontend.image import shrink
 
 VOTE_SIZE_PX, FIT_SIZE_PX = 104, 224
-SMALLEST, LARGEST = 0.09, 0.62  # radius, in lengths of the frame's longer side
+SMALLEST, LARGE, LARGEST = 0.09, 0.25, 0.62  # radius, in lengths of the frame's longer side
 SMALLEST_SILHOUETTE, ROUNDISH = 0.025, 0.4  # against a plain backdrop, a much smaller ball can be found
 COARSE_PX = 45  # a smaller radius at FIT_SIZE_PX is not exact enough
 STEPS = np.linspace(0.85, 1.15, 25, dtype=np.float32)
@@ -80,9 +83,9 @@ def _close_up(frame: Picture, rough: Outline) -> Outline:
 def _edge_circles(fine: Picture) -> list[tuple[float, float, float, float]]:
     fine = cv2.LUT(fine, LIFT_SHADOWS)
     coarse = shrink(fine, VOTE_SIZE_PX)
-    radii = np.geomspace(SMALLEST, LARGEST, 30) * max(coarse.shape[:2])
-    guesses = propose_circles(coarse, radii, 60, 0.2, bright_inside=False)
-    large = guesses[:, 2] > radii[len(radii) // 2]  # prints must not crowd the ball itself out
+    circles = _ballot(*coarse.shape[:2]).propose(find_edges(coarse).both_ways(), weakest=0.2)
+    guesses = np.reshape(list(islice(circles, 60)), (-1, 3))
+    large = guesses[:, 2] > LARGE * max(coarse.shape[:2])  # prints must not crowd the ball itself out
     guesses = np.vstack([guesses[large][:7], guesses[~large][:6]])
     if not len(guesses):
         return []
@@ -98,3 +101,9 @@ def _edge_circles(fine: Picture) -> list[tuple[float, float, float, float]]:
     loops = fit_loops(edges, STEPS[1:-1], 3, FAINTEST_EDGE)
     size, dx, dy = loops.shape.T * radius
     return list(zip(*(part.tolist() for part in (x + dx, y + dy, size, loops.on_edge.mean(1))), strict=True))
+
+
+@lru_cache(4)
+def _ballot(height: int, width: int) -> Ballot:
+    side = max(height, width)
+    return Ballot((height, width), (SMALLEST * side, LARGEST * side), count=30, cell_px=2)

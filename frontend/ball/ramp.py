@@ -3,4 +3,4 @@
 
 def ramp(value: float, ends: tuple[float, float]) -> float:
     """Return 0 up to the first end, 1 from the second, and a straight line between."""
-    return min(max((value - ends[0]) / (ends[1] - ends[0]), 0.0), 1.0)
+    return 0.0 if value <= ends[0] else 1.0 if value >= ends[1] else (value - ends[0]) / (ends[1] - ends[0])

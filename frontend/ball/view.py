@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from numbra.frontend.arrays import Grey, Picture
 from numbra.frontend.ball.face import Face, flatten
 from numbra.frontend.ball.outline import Outline, find_outlines
-from numbra.frontend.ball.prints import find_prints, fits_beside, innermost
+from numbra.frontend.ball.prints import PrintFinder, fits_beside, innermost
 from numbra.frontend.ball.sphere import Sphere, cut_out, unwarp
 from numbra.frontend.stopwatch import Stopwatch
 
 MAX_TRIES = 4
+GLIMPSED = 2  # one print alone may be a misprint
 TYPICAL_PRINT = 0.45  # its radius, in ball radii
 GOOD_SUPPORT = 0.85  # an outline that yields a print this whole is the right one
 SURELY_ROUND = 0.5  # clutter fits a circle on fewer rays than this
@@ -17,7 +18,7 @@ SURELY_ROUND = 0.5  # clutter fits a circle on fewer rays than this
 
 @dataclass(frozen=True)
 class BallView:
-    """The chosen ball. `rival` is another ball in view that is just as complete."""
+    """The chosen ball, with its nearest print first. `rival` is another ball in view that is just as complete."""
 
     outline: Outline
     sphere: Sphere
@@ -30,44 +31,60 @@ class BallView:
         return max((face.place.support for face in self.faces), default=0)
 
 
-def view_ball(frame: Picture, watch: Stopwatch) -> BallView | None:
-    """Return the most complete ball with its prints, nearest the camera first, or None if there is no ball."""
-    outlines = find_outlines(frame)
-    watch.lap("outline")
-    if not outlines:
-        return None
-    # The clearest circle may be a print, or a poor fit: try the others that overlap it, but never another ball.
-    best = outlines[0]
-    fits = [
-        other
-        for other in outlines
-        if other.distance_to(best) < max(other.radius, best.radius) and not best.holds(other)
-    ]
-    # If the ball's own outline does not show, the clearest circle may be a print that faces the camera.
-    around = replace(best, radius=best.radius / TYPICAL_PRINT, completeness=0)
-    views: list[BallView] = []
-    for outline in [*fits[:MAX_TRIES], around]:
-        if outline is around and (best.solid or any(view.faces for view in views)):
-            break
-        sphere = cut_out(frame, outline)
-        unwarped = unwarp(sphere)
-        watch.lap("unwarp")
-        views.append(BallView(outline, sphere, unwarped, _faces(sphere, unwarped, watch), _rival(outline, outlines)))
-        if views[-1].support >= GOOD_SUPPORT:
-            break
-    view = max(views, key=lambda view: view.support)
-    return view if view.faces or any(seen.solid or seen.completeness >= SURELY_ROUND for seen in outlines) else None
+class Viewer:
+    """Looks at a frame, briefly or thoroughly. A print that both looks show is the same `Face` in both."""
 
+    def __init__(self, frame: Picture, watch: Stopwatch) -> None:
+        self._frame, self._watch, self._outlines = frame, watch, find_outlines(frame)
+        self._unwarped: dict[Outline, tuple[Sphere, Grey, PrintFinder]] = {}
+        self._faces: dict[Outline, list[Face]] = {}
+        watch.lap("outline")
 
-def _faces(sphere: Sphere, unwarped: Grey, watch: Stopwatch) -> list[Face]:
-    loops = innermost(find_prints(sphere, unwarped))
-    watch.lap("prints")
-    faces: list[Face] = []
-    for loop in loops:
-        if fits_beside(loop, [face.place for face in faces]) and (face := flatten(sphere, loop)):
-            faces.append(face)
-    watch.lap("ink")
-    return sorted(faces, key=lambda face: face.place.tilt_deg)
+    def glimpse(self) -> BallView | None:
+        """Return the clearest circle with no more than its two clearest prints."""
+        return self._view(self._outlines[0], briefly=True) if self._outlines else None
+
+    def survey(self) -> BallView | None:
+        """Return the most complete ball with all its prints, or None if there is no ball."""
+        if not (outlines := self._outlines):
+            return None
+        # The clearest circle may be a print, or a poor fit: try the others that overlap it, but never another ball.
+        best = outlines[0]
+        fits = [
+            other
+            for other in outlines
+            if other.distance_to(best) < max(other.radius, best.radius) and not best.holds(other)
+        ]
+        # If the ball's own outline does not show, the clearest circle may be a print that faces the camera.
+        around = replace(best, radius=best.radius / TYPICAL_PRINT, completeness=0)
+        views: list[BallView] = []
+        for outline in [*fits[:MAX_TRIES], around]:
+            if outline is around and (best.solid or any(view.faces for view in views)):
+                break
+            views.append(self._view(outline, briefly=False))
+            if views[-1].support >= GOOD_SUPPORT:
+                break
+        view = max(views, key=lambda view: view.support)
+        return view if view.faces or any(seen.solid or seen.completeness >= SURELY_ROUND for seen in outlines) else None
+
+    def _view(self, outline: Outline, briefly: bool) -> BallView:
+        if outline not in self._unwarped:
+            sphere = cut_out(self._frame, outline)
+            unwarped = unwarp(sphere)
+            self._watch.lap("unwarp")
+            self._unwarped[outline] = sphere, unwarped, PrintFinder(sphere, unwarped)
+        sphere, unwarped, finder = self._unwarped[outline]
+        known = {face.place: face for face in self._faces.pop(outline, [])}
+        loops = finder.clearest(GLIMPSED) if briefly else innermost(finder.all(list(known)))
+        self._watch.lap("prints")
+        faces: list[Face] = []
+        for loop in loops:
+            if fits_beside(loop, [face.place for face in faces]) and (face := known.get(loop) or flatten(sphere, loop)):
+                faces.append(face)
+        self._faces[outline] = faces
+        faces.sort(key=lambda face: face.place.tilt_deg)
+        self._watch.lap("ink")
+        return BallView(outline, sphere, unwarped, faces, _rival(outline, self._outlines))
 
 
 def _rival(ball: Outline, outlines: list[Outline]) -> Outline | None:

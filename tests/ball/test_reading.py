@@ -71,7 +71,7 @@ def test_halves_of_a_number_from_different_prints_are_not_joined(reader, shoot):
     tens, units = (
         reader.trace_ball(*shoot(number, seed=1, lost=lost)).prints[0] for number, lost in ((65, 1), (29, 0))
     )
-    assert (tens.summary().text, units.summary().text) == ("6?", "?9")
+    assert (tens.summary.text, units.summary.text) == ("6?", "?9")
     assert not decide([tens, units], reader.numbers, reader.recognizer.calibration).reading.accepted
 
 

@@ -14,7 +14,7 @@ from numbra import ModelError, Reader, UsageError
 from numbra.datasets.training_set import render_crops
 from numbra.export.int8 import quantise
 from numbra.export.onnx_file import check_parity
-from numbra.model.cnn import SHIPPED_MODEL
+from numbra.model.cnn import SHIPPED_WEIGHTS
 from numbra.model.network import load_checkpoint
 from numbra.train.data import Material
 from numbra.train.recipe import Plan, train
@@ -71,20 +71,20 @@ def test_two_processes_train_together(numbra, tmp_path):
 
 def test_shipped_weights_come_back_as_the_same_network_until_one_is_changed(labelled):
     network = shipped_network(labelled[0])
-    assert check_parity(network, SHIPPED_MODEL, labelled[0]) < 1e-3
+    assert check_parity(network, SHIPPED_WEIGHTS, labelled[0]) < 1e-3
     with torch.no_grad():
         network.head[-1].bias[3] += 0.01
     with pytest.raises(ModelError, match="disagrees with torch"):
-        check_parity(network, SHIPPED_MODEL, labelled[0])
+        check_parity(network, SHIPPED_WEIGHTS, labelled[0])
 
 
 def test_int8_is_smaller_and_fails_beyond_its_limit(labelled, tmp_path):
-    shutil.copy(SHIPPED_MODEL, model := tmp_path / "model.onnx")
+    shutil.copy(SHIPPED_WEIGHTS, model := tmp_path / "model.onnx")
     with pytest.raises(ModelError, match="int8 costs"):
         quantise(model, *labelled, max_drop=-0.05)
-    assert model.read_bytes() == SHIPPED_MODEL.read_bytes()
+    assert model.read_bytes() == SHIPPED_WEIGHTS.read_bytes()
     assert quantise(model, *labelled, max_drop=0.02) < 0.02
-    assert model.stat().st_size < SHIPPED_MODEL.stat().st_size / 3
+    assert model.stat().st_size < SHIPPED_WEIGHTS.stat().st_size / 3
 
 
 def test_synth_finetune_export_and_compare(numbra, tmp_path):

@@ -29,7 +29,7 @@ class Verdict:
 
 
 def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Calibration) -> Verdict:
-    summaries = tuple(evidence.summary() for evidence in prints)
+    summaries = tuple(evidence.summary for evidence in prints)
     support = np.array([evidence.support for evidence in prints])
     best = int(support.sum(0).argmax())
     turned = half_turned(TEXTS[best])
@@ -65,13 +65,13 @@ def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Ca
 
 def _margin(support: Array, ways: list[int]) -> tuple[float, int, bool]:
     """Return the winner's lead over its closest rival, that rival, and whether some print prefers it."""
-    lead = support[:, ways].max(1, keepdims=True) - support
+    lead = support.take(ways, 1).max(1, keepdims=True) - support
     against = np.maximum(-lead, 0).sum(0)
-    margins = np.maximum(lead, 0).sum(0) - DISSENT * against
-    margins[ways] = np.inf
+    lead[:, ways] = np.inf
+    margins = lead.sum(0) - (DISSENT - 1) * against
     rival = int(margins.argmin())
     # Some print must show the whole number: the tens of one and the units of a misprint make a third.
-    whole = float(np.delete(lead, ways, axis=1).min(1).max())
+    whole = float(lead.min(1).max())
     margin = float(margins[rival]) if whole >= LEGIBLE else min(float(margins[rival]), whole)
     # The closest rival may be a blend of two prints; name the number that the dissenting print itself shows.
     shown = int(support[lead[:, rival].argmin()].argmax())
@@ -82,11 +82,14 @@ def _votes(prints: list[PrintEvidence], ways: list[int]) -> dict[int, tuple[floa
     """Return, for each print that shows the winning digits, its vote for the first way up and its tilt."""
     votes = {}
     for index, evidence in enumerate(prints):
-        shown = evidence.table[:, ways]
-        if (best := shown.max(initial=0)) > LEGIBLE / 2:
+        shown = evidence.table.take(ways, 1).tolist()
+        if (best := max(map(max, shown), default=0)) > LEGIBLE / 2:
             # A mark shows best at the exact angle, which need not be where the digits score best.
             signs = [
-                (-1) ** way * evidence.candidates[at].upright for at, way in np.argwhere(shown > best / 2).tolist()
+                (-1) ** way * candidate.upright
+                for candidate, row in zip(evidence.candidates, shown, strict=True)
+                for way, amount in enumerate(row)
+                if amount > best / 2
             ]
             votes[index] = (max(0, *signs) + min(0, *signs), evidence.face.place.tilt_deg)
     return votes

@@ -5,24 +5,20 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from numbra.ball.decision import Verdict, decide
-from numbra.ball.evidence import PrintEvidence, weigh_print
+from numbra.ball.decision import Verdict
+from numbra.ball.evidence import PrintEvidence
+from numbra.ball.search import Search, is_obvious
 from numbra.errors import ImageError
 from numbra.frontend.arrays import Picture
-from numbra.frontend.ball.candidates import SWEEP_DEG, Candidate, find_candidates, glance, marked_angles
 from numbra.frontend.ball.exposures import are_alike, has_moved, is_dark, merge, whiteness
-from numbra.frontend.ball.face import Face
-from numbra.frontend.ball.mark import MarkScores, score_marks
+from numbra.frontend.ball.mark import MarkScores
 from numbra.frontend.ball.sphere import cut_out
-from numbra.frontend.ball.view import BallView, view_ball
-from numbra.frontend.crop import stack_crops
+from numbra.frontend.ball.view import BallView, Viewer
 from numbra.frontend.image import Source, load_photo
 from numbra.frontend.stopwatch import Stopwatch
 from numbra.model.recognizer import Recognizer
 from numbra.results import BallReading, Code
 
-OBVIOUS_MARGIN, SETTLED_MARGIN = 8.0, 6.0  # the first is more than any one print can give
-SWEEP_TILT_DEG = 62  # on a marked ball, a print further out is not worth trying at every angle
 ENOUGH_PX = 1600  # the smallest ball that is looked for then spans 80
 
 
@@ -43,6 +39,11 @@ class BallTrace:
         self.reading = BallReading(code=code, reason=reason)
         return self
 
+    def conclude(self, search: Search, verdict: Verdict) -> "BallTrace":
+        self.marks, self.prints = [seen.marks for seen in search.prints], [seen.evidence for seen in search.prints]
+        self.reading, self.margin = verdict.reading, verdict.margin
+        return self
+
 
 def trace_ball(
     sources: list[Source], recognizer: Recognizer, numbers: frozenset[int], nearest: bool = False
@@ -55,8 +56,16 @@ def trace_ball(
     watch.lap("merge")
     if dark:
         return trace.refuse(Code.DARK_FRAME, "an exposure is too dark to show anything; check the lamps")
-    trace.view = view = view_ball(trace.merged, watch)
-    if len(exposures) == 2 and not are_alike(*exposures):
+    viewer, search = Viewer(trace.merged, watch), Search(recognizer, numbers, watch)
+    alike = len(exposures) == 1 or are_alike(*exposures)
+    watch.lap("merge")
+    if alike and not nearest and (view := viewer.glimpse()) and len(view.faces) > 1 and not view.rival:
+        trace.view, verdict = view, search.briefly(view.faces)
+        if is_obvious(verdict):
+            return trace.conclude(search, verdict)
+
+    trace.view = view = viewer.survey()
+    if not alike:
         first, second = (cut_out(frame, view.outline).grey if view else whiteness(frame) for frame in exposures)
         moved = has_moved(first, second)
         watch.lap("merge")
@@ -68,39 +77,7 @@ def trace_ball(
         return trace.refuse(Code.NO_PRINT, "something is in view, but no print shows on it")
     if view.rival:
         return trace.refuse(Code.SEVERAL_BALLS, "several balls are in view, and none is more complete than the others")
-
-    faces = view.faces[:1] if nearest else view.faces
-    trace.marks = [score_marks(face) for face in faces]
-    watch.lap("T score")
-    verdict = _read_prints(trace, faces, recognizer, numbers)
-    trace.reading, trace.margin = verdict.reading, verdict.margin
-    return trace
-
-
-def _read_prints(trace: BallTrace, faces: list[Face], recognizer: Recognizer, numbers: frozenset[int]) -> Verdict:
-    """Try ever more angles, until the prints agree beyond doubt or there are no more to try."""
-
-    def judge(offers: list[list[Candidate]]) -> Verdict:
-        _add_evidence(trace, offers, recognizer)
-        verdict = decide(trace.prints, numbers, recognizer.calibration)
-        trace.watch.lap("decision")
-        return verdict
-
-    pairs = list(zip(faces, trace.marks, strict=True))
-    trace.prints = nothing = [PrintEvidence.none(face) for face in faces]
-    verdict = judge([glance(face, marks) for face, marks in pairs])
-    if verdict.marked and verdict.margin >= OBVIOUS_MARGIN:
-        return verdict
-    trace.prints = nothing
-    verdict = judge([find_candidates(face, marks, marked_angles(marks)) for face, marks in pairs])
-    if verdict.marked and verdict.margin >= SETTLED_MARGIN:
-        return verdict
-    # With no mark to go by, the digits decide which way is up.
-    unmarked = [
-        not seen.is_marked and (not verdict.marked or seen.face.place.tilt_deg < SWEEP_TILT_DEG)
-        for seen in trace.prints
-    ]
-    return judge([find_candidates(*pair, list(SWEEP_DEG) * sweep) for pair, sweep in zip(pairs, unmarked, strict=True)])
+    return trace.conclude(search, search.thoroughly(view.faces[:1] if nearest else view.faces))
 
 
 def load_exposures(sources: list[Source]) -> list[Picture]:
@@ -111,17 +88,6 @@ def load_exposures(sources: list[Source]) -> list[Picture]:
         sizes = [f"{name} is {photo.size[0]}×{photo.size[1]}" for name, photo in zip(names, photos, strict=True)]
         raise ImageError(f"two exposures must have the same size, but {sizes[0]} and {sizes[1]}")
     # Large pictures in different formats may have been shrunk by different amounts.
-    return [first.pixels, *(cv2.resize(photo.pixels, first.pixels.shape[1::-1]) for photo in photos[1:])]
-
-
-def _add_evidence(trace: BallTrace, offers: list[list[Candidate]], recognizer: Recognizer) -> None:
-    """Score each print's new candidates, all in one batch."""
-    crops = stack_crops([crop for offer in offers for candidate in offer for crop in candidate.crops])
-    trace.watch.lap("crops")
-    classes, start = recognizer.score(crops).classes, 0
-    trace.watch.lap("scores")
-    prints = []
-    for old, offer in zip(trace.prints, offers, strict=True):
-        scores = [classes[start : (start := start + len(candidate.crops))] for candidate in offer]
-        prints.append(weigh_print(old.face, old.candidates + offer, old.scores + scores) if offer else old)
-    trace.prints = prints
+    if first.pixels.shape[:2] != last.pixels.shape[:2]:
+        return [first.pixels, cv2.resize(last.pixels, first.pixels.shape[1::-1])]
+    return [photo.pixels for photo in photos]

@@ -55,7 +55,7 @@ def _unwarped(trace: BallTrace) -> Picture:
     assert trace.view
     picture = fit(trace.view.unwarped, FRAME_PX)
     for face in trace.view.faces:
-        x, y, z = from_tangent_plane(face.place.axes, face.place.stretch @ np.stack([RAY_X, RAY_Y]))
+        x, y, z = from_tangent_plane(np.array(face.place.axes), face.place.stretch @ np.stack([RAY_X, RAY_Y]))
         loop = (np.stack([x, y], 1) / (1 + z[:, None]) * MAP_SCALE / MAP_PX + 0.5) * FRAME_PX
         cv2.polylines(picture, [loop.astype(np.int32)], True, ORANGE, 2, cv2.LINE_AA)
     return picture
@@ -63,7 +63,7 @@ def _unwarped(trace: BallTrace) -> Picture:
 
 def _print_row(evidence: PrintEvidence, marks: MarkScores, times: dict[str, float]) -> list[Panel]:
     """Return one print's stages. The times are those of all the prints together."""
-    face, summary = evidence.face, evidence.summary()
+    face, summary = evidence.face, evidence.summary
     _, labels = cv2.connectedComponents(face.marks.view(np.uint8))
     components = np.array([GREEN, BLUE, ORANGE, RED], np.uint8)[np.asarray(labels, int) % 4]
     components[~face.marks] = 255

@@ -13,7 +13,7 @@ from numbra.frontend.ball.candidates import SWEEP_DEG, Candidate, find_candidate
 from numbra.frontend.ball.exposures import merge
 from numbra.frontend.ball.face import Face
 from numbra.frontend.ball.mark import score_marks
-from numbra.frontend.ball.view import view_ball
+from numbra.frontend.ball.view import Viewer
 from numbra.frontend.crop import stack_crops
 from numbra.frontend.image import load_photo, to_grey
 from numbra.frontend.stopwatch import Stopwatch
@@ -54,7 +54,7 @@ def _fit(crops: Crops, digits: Array, judges: Sequence[Recognizer]) -> Array:
 
 def _from_ball(case: Case, judges: Sequence[Recognizer]) -> Harvest:
     found, digits = Harvest(), [int(digit) for digit in case.label]
-    view = view_ball(merge(load_exposures(list(case.paths))), Stopwatch())
+    view = Viewer(merge(load_exposures(list(case.paths))), Stopwatch()).survey()
     for face in view.faces if view else ():
         if face.place.tilt_deg > MAX_TILT_DEG:
             continue
