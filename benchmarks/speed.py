@@ -15,10 +15,10 @@ import argparse
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import cv2
 import numpy as np
@@ -27,7 +27,7 @@ from PIL import Image
 from numbra import Reader
 from numbra.datasets.labels import load_folder
 
-REPEATS = 3  # each picture's best time counts, so that a percentile shows slow pictures and not a busy machine
+ROUNDS = 10  # each picture's best time counts, so that a percentile shows slow pictures and not a busy machine
 OCR_EVERY = 6
 # A child inherits its parent's peak memory, so a small process starts the command and reports on it.
 COLD_START = """
@@ -40,13 +40,13 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 Row = tuple[str, float, str, float]  # what, the figure, "at least" or "at most", the target
 
 
-def best_ms(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return 1e3 * min(times)
+def best_ms(*batches: list[Callable[[], object]]) -> list[np.ndarray]:
+    """Return the best time of each piece of work. The batches take turns, and no piece runs twice in a row."""
+    best = [np.full(len(batch), np.inf) for batch in batches]
+    for _ in range(ROUNDS):
+        for batch, times in zip(batches, best, strict=True):
+            np.minimum(times, [1e3 * timeit(work, "gc.enable()", number=1) for work in batch], out=times)
+    return best
 
 
 def ball_rows(reader: Reader, folder: Path) -> list[Row]:
@@ -54,14 +54,14 @@ def ball_rows(reader: Reader, folder: Path) -> list[Row]:
 
     threads = {f"EngineConfig.onnxruntime.{kind}_op_num_threads": 1 for kind in ("intra", "inter")}
     ocr = RapidOCR(params={"Det.limit_side_len": 224, "Global.log_level": "critical", **threads})
-    ours, theirs = [], []
-    for index, case in enumerate(case for case in load_folder(folder).cases if case.label):
-        frames = [cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in case.paths]
-        ours.append(best_ms(partial(reader.read_ball, *frames)))
-        if index % OCR_EVERY == 0:
-            theirs.append(best_ms(partial(ocr, cv2.cvtColor(np.minimum(*frames), cv2.COLOR_GRAY2BGR))))
+    cases = [case for case in load_folder(folder).cases if case.label]
+    pairs = [[cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in case.paths] for case in cases]
+    ours, theirs = best_ms(
+        [partial(reader.read_ball, *pair) for pair in pairs],
+        [partial(ocr, cv2.cvtColor(np.minimum(*pair), cv2.COLOR_GRAY2BGR)) for pair in pairs[::OCR_EVERY]],
+    )
     median, rival = float(np.median(ours)), float(np.median(theirs))
-    command = [sys.executable, "-m", "numbra", "ball", case.paths[0], "--second", case.paths[1]]
+    command = [sys.executable, "-m", "numbra", "ball", cases[-1].paths[0], "--second", cases[-1].paths[1]]
     starts = [subprocess.check_output([sys.executable, "-c", COLD_START, *command]).split() for _ in range(5)]
     seconds, megabytes = np.median(np.array(starts, float), axis=0)
     return [
@@ -73,8 +73,8 @@ def ball_rows(reader: Reader, folder: Path) -> list[Row]:
 
 
 def sudoku_row(reader: Reader, paths: list[Path], title: str, target: float) -> Row:
-    times = [(best_ms(partial(reader.read_sudoku, path)), best_ms(partial(cv2.imread, str(path)))) for path in paths]
-    ours, decoding = np.median(times, axis=0)
+    times = best_ms(*([partial(read, str(path)) for path in paths] for read in (reader.read_sudoku, cv2.imread)))
+    ours, decoding = np.median(times, axis=1)
     return (
         f"Sudoku, {title}: numbra ({ours:.1f} ms) over cv2.imread ({decoding:.1f} ms)",
         ours / decoding,

@@ -18,7 +18,7 @@ WIDEST_DIGIT, NARROWEST_PAIR, WIDEST_PAIR = 1.1, 0.4, 2.3  # in digit heights
 TOUCHING_PAIR = 0.85  # narrower ink in one piece is one digit: the tips of a 3 would pass for a 1
 MAX_BRIDGE = 0.6  # of the digit height: a cut through more ink than this does not run between two digits
 CUTS = 3
-PLAIN_BAR, PLAIN_MARK = 0.45, 0.55  # a T score, and the mark of a layout that it gives
+PLAIN_BAR = 0.45  # a T score
 UNDERNEATH = 0.85  # within 32° of straight down
 WIDE_GAP = 0.87  # the chord of a missing arc of 60°; scratches leave shorter ones
 MIN_HEIGHT_RATIO = 0.72  # of the two digits of a pair
@@ -61,12 +61,8 @@ def find_candidates(face: Face, marks: MarkScores, angles_deg: list[float]) -> l
 def glance(face: Face, marks: MarkScores) -> list[Candidate]:
     """Return only the obvious candidate, if there is one: digits that split cleanly above a plain bar."""
     for angle in marks.peaks(2, PLAIN_BAR):
-        layout = lay_out(face, marks, angle)
-        if (
-            layout
-            and layout.mark >= PLAIN_MARK
-            and (clean := [split for split in split_digits(layout) if not split[1]])
-        ):
+        layout = lay_out(face, marks, angle, PLAIN_BAR)
+        if layout and (clean := [split for split in split_digits(layout) if not split[1]]):
             other = lay_out(face, marks, (angle + 180) % 360) if layout.topped else None
             return [_candidate(face, layout, *clean[0], _upright(layout, other))]
     return []

@@ -12,7 +12,7 @@ RAY_X, RAY_Y = np.cos(RAY_ANGLES).astype(np.float32), np.sin(RAY_ANGLES).astype(
 HARMONICS = np.stack([np.ones(RAYS), RAY_X, RAY_Y, np.cos(2 * RAY_ANGLES), np.sin(2 * RAY_ANGLES)], 1, dtype=np.float32)
 STIFFNESS = np.diag(np.array([0.01, 0.3, 0.3, 1.5, 1.5], np.float32))
 SETTLED = 0.9  # of the rays on the edge: narrowing further would change nothing
-NARROWING = (0.4, 0.2, 0.09)  # how far from the last fit an edge still pulls, as shares of the search range
+NARROWING = (0.4, 0.25, 0.14, 0.09)  # how far from the last fit an edge still pulls, as shares of the search range
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ def are_alike(first: Picture, second: Picture) -> bool:
     """Return whether two exposures differ in no more than their hot spots, which is quicker than `has_moved`."""
     if first.shape != second.shape:
         return False
+    first, second = first[::2], second[::2]
     paper = int(cv2.min(first, second).max())
     changed = (cv2.absdiff(first, second) > int(CHANGE * paper)) & (cv2.max(first, second) <= paper)
     return bool(np.count_nonzero(changed) < HALOS * first.size)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from numbra.frontend.arrays import Array, Grey, Ink, Mask
+from numbra.frontend.arrays import Array, Grey, Ink
 from numbra.frontend.ball.prints import Print
 from numbra.frontend.ball.sphere import Sphere, from_tangent_plane
 from numbra.frontend.crop import find_ink, find_pieces, select_pieces
@@ -23,16 +23,17 @@ FAINTEST_INK = 0.12
 SPECK_PX = 7
 RIM = 0.72  # ink that lies wholly outside this radius, and reaches the edge, belongs to the ring
 CENTRAL, EDGE = np.flatnonzero(DISTANCE < RIM), np.flatnonzero(INSIDE * (DISTANCE > 0.9))
+SAMPLED = CENTRAL[::3].copy()
 
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    """`ink` is 1 at the print's full strength. `marks` leaves out specks and what is left of the ring."""
+    """`ink` is 1 at the print's full strength. `marks` is 255 on it, but not on specks or the ring."""
 
     place: Print
     grey: Grey
     ink: Ink
-    marks: Mask
+    marks: Grey
 
 
 def flatten(sphere: Sphere, place: Print) -> Face | None:
@@ -44,14 +45,14 @@ def flatten(sphere: Sphere, place: Print) -> Face | None:
     ink *= INSIDE
     if not sphere.shows(place):
         ink *= sphere.in_view(columns, rows, _refine(points[2]))
-    full = float(np.sort(ink.take(CENTRAL))[-len(CENTRAL) // 25])
+    full = float(np.sort(ink.take(SAMPLED))[-len(SAMPLED) // 25])
     if full < FAINTEST_INK:
         return None
-    ink /= full
+    ink *= 1 / full
     labels, pieces, areas = find_pieces(ink > INK_LEVEL)
     reach_in, reach_out = (np.bincount(labels.take(part), minlength=len(areas)).tolist() for part in (CENTRAL, EDGE))
     kept = [label for label in pieces if areas[label] >= SPECK_PX and (reach_in[label] or not reach_out[label])]
-    return Face(place, grey, ink, select_pieces(labels, kept)) if kept else None
+    return Face(place, grey, ink, select_pieces(labels, kept).view(np.uint8) * np.uint8(255)) if kept else None
 
 
 def _refine(mesh: Array) -> Array:

@@ -48,11 +48,13 @@ def _find_bar(ink: Ink, inked: Mask, marks: MarkScores, angle_deg: float) -> tup
     return (0, 0) if touches else (bar, cut)
 
 
-def lay_out(face: Face, marks: MarkScores, angle_deg: float) -> Layout | None:
-    """Return the layout at this angle, or None if no row of digits lies across the middle."""
+def lay_out(face: Face, marks: MarkScores, angle_deg: float, least_bar: float = 0) -> Layout | None:
+    """Return the layout at this angle, or None if no row of digits lies across the middle, or its bar is too faint."""
     ink = turn(face.ink, angle_deg)
-    inked = (ink > INK_LEVEL) & (turn(face.marks.view(np.uint8) * np.uint8(255), angle_deg) > 0)
+    inked = (ink > INK_LEVEL) & (turn(face.marks, angle_deg) > 0)
     bar, cut = _find_bar(ink, inked, marks, angle_deg)
+    if bar < least_bar:
+        return None
     topped = bool(_find_bar(ink[::-1, ::-1], inked[::-1, ::-1], marks, angle_deg + 180)[0])
     if bar:
         inked[cut] = False  # parts the mark from digits that touch it

@@ -42,7 +42,7 @@ class Print(Disc):
     def gap(self) -> tuple[float, float]:
         """The heading, in radians, of the longest missing arc, and how near its chord comes to the centre."""
         twice_round = self.missing.tobytes() * 2
-        arc = max(twice_round.split(b"\0"), key=len)
+        arc = max(twice_round.replace(b"\0", b" ").split(), key=len, default=b"")
         middle = twice_round.index(arc) + (len(arc) - 1) / 2
         return 2 * math.pi * middle / RAYS, math.cos(math.pi * len(arc) / RAYS)
 

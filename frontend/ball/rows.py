@@ -16,7 +16,7 @@ MAX_LEAN_DEG = 24  # of the line between the middles of two digits: a 7 is top-h
 
 def row_angles(face: Face) -> list[float]:
     """Return one angle for two separate digits. Otherwise return those along and across the ink's narrowest ways."""
-    contours, _ = cv2.findContours(face.marks.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    contours, _ = cv2.findContours(face.marks, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     pieces = []
     for hull in map(cv2.convexHull, contours):
         moments = cv2.moments(hull)

@@ -21,11 +21,13 @@ class Verdict:
     """`margin` is the evidence by which the guess beats its closest rival, or beats reading nothing.
 
     `marked` says that marks or letters, and not only the digits, show which way is up.
+    `text` is the index of the guess in TEXTS.
     """
 
     reading: BallReading
     margin: float
     marked: bool
+    text: int
 
 
 def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Calibration) -> Verdict:
@@ -44,7 +46,7 @@ def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Ca
     alternatives: tuple[int, ...] = ()
     if support.max() < LEGIBLE:
         unread = BallReading(code=Code.UNSURE, reason="no print on the ball is legible", prints=summaries)
-        return Verdict(unread, margin, False)
+        return Verdict(unread, margin, False, best)
     if confidence < calibration.ball_threshold:
         code, reason = Code.UNSURE, f"the best guess, {guess}, is not sure enough"
         if contested and int(TEXTS[rival]) != guess:
@@ -60,7 +62,8 @@ def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Ca
     reading = BallReading(
         guess=guess, confidence=confidence, code=code, reason=reason, alternatives=alternatives, prints=summaries
     )
-    return Verdict(reading, margin, len(possible) == 1 and abs(sum(vote for vote, _ in votes.values())) >= CLEAR_UP)
+    marked = len(possible) == 1 and abs(sum(vote for vote, _ in votes.values())) >= CLEAR_UP
+    return Verdict(reading, margin, marked, possible[0])
 
 
 def _margin(support: Array, ways: list[int]) -> tuple[float, int, bool]:

@@ -1,56 +1,57 @@
 """Try a ball's prints at ever more angles, until they agree beyond doubt or there are no more to try."""
 
-from dataclasses import dataclass, field
+from functools import cached_property
 
 from numbra.ball.decision import Verdict, decide
-from numbra.ball.evidence import PrintEvidence, weigh_print
+from numbra.ball.evidence import LEGIBLE, PrintEvidence, weigh_print
 from numbra.frontend.ball.candidates import SWEEP_DEG, Candidate, find_candidates, glance, marked_angles
 from numbra.frontend.ball.face import Face
-from numbra.frontend.ball.mark import MarkScores, score_marks
+from numbra.frontend.ball.mark import score_marks
 from numbra.frontend.ball.rows import row_angles
 from numbra.frontend.crop import stack_crops
 from numbra.frontend.stopwatch import Stopwatch
 from numbra.model.recognizer import Recognizer
 
-OBVIOUS_MARGIN = 8.0  # more than any one print can give
-FAR_TILT_DEG = 62  # on a marked ball, a print further out is not worth more angles
+OBVIOUS_MARGIN, SETTLED_MARGIN = 8.0, 6.0  # the first is more than any one print can give
+FAR_TILT_DEG = 62  # once there is a lead to follow, a print further out is not worth more angles
 SAME_DEG = 6
-MORE_ANGLES = 6
-LIKELY = 3
+LIKELY_ANGLES, SPARE_ANGLES = 3, 4  # for each print, and for the whole ball; more read no more balls
+FEW_PRINTS = 2  # a ball that shows no more has no print to spare
 
 
-@dataclass
 class Attempts:
-    """One print, the angles at which it was tried both ways up, and the evidence so far."""
+    """One print, with the evidence from the angles at which it was tried so far."""
 
-    marks: MarkScores
-    evidence: PrintEvidence
-    angles_deg: list[float] = field(default_factory=list)
-
-    def at(self, angles_deg: list[float]) -> list[Candidate]:
-        """Return the candidates at those of the angles that are new."""
-        new = self._new(angles_deg)
-        self.angles_deg += new
-        return find_candidates(self.evidence.face, self.marks, new)
-
-    def likely_angles(self) -> list[float]:
-        marked, rows = marked_angles(self.marks), row_angles(self.evidence.face)
-        return self._new(marked[:1] + rows + marked[1:])[:LIKELY]
-
-    def _new(self, angles_deg: list[float]) -> list[float]:
-        new: list[float] = []
-        for angle in angles_deg:
-            if all(abs((angle - other + 90) % 180 - 90) > SAME_DEG for other in self.angles_deg + new):
-                new.append(angle)
-        return new
+    def __init__(self, face: Face) -> None:
+        self.face, self.marks, self.evidence = face, score_marks(face), PrintEvidence.none(face)
+        self._tried_deg: list[float] = []
 
     def first(self) -> list[Candidate]:
-        """Return the likeliest candidates: those above a clear mark, or else those of two digits in a row."""
-        face = self.evidence.face
-        if obvious := glance(face, self.marks):
-            return obvious
-        angles = row_angles(face)
-        return self.at(angles if len(angles) == 1 else self.marks.peaks(1, 0.3))
+        """Return the likeliest candidates: those above a plain mark, or else those of two digits in a row."""
+        return glance(self.face, self.marks) or self.at(
+            self._rows if len(self._rows) == 1 else marked_angles(self.marks)[:1]
+        )
+
+    def likely_angles(self) -> list[float]:
+        marked = marked_angles(self.marks)
+        return self._untried(marked[:1] + self._rows + marked[1:])[:LIKELY_ANGLES]
+
+    def at(self, angles_deg: list[float]) -> list[Candidate]:
+        """Return the candidates, both ways up, at those of the angles that are new."""
+        new = self._untried(angles_deg)
+        self._tried_deg += new
+        return find_candidates(self.face, self.marks, new)
+
+    @cached_property
+    def _rows(self) -> list[float]:
+        return row_angles(self.face)
+
+    def _untried(self, angles_deg: list[float]) -> list[float]:
+        new: list[float] = []
+        for angle in angles_deg:
+            if all(abs((angle - other + 90) % 180 - 90) > SAME_DEG for other in self._tried_deg + new):
+                new.append(angle)
+        return new
 
 
 class Search:
@@ -58,35 +59,40 @@ class Search:
 
     def __init__(self, recognizer: Recognizer, numbers: frozenset[int], watch: Stopwatch) -> None:
         self._recognizer, self._numbers, self._watch = recognizer, numbers, watch
-        self._known: dict[Face, Attempts] = {}
         self.prints: list[Attempts] = []
 
     def briefly(self, faces: list[Face]) -> Verdict:
         """Read each print in the likeliest way alone."""
-        new = {face: Attempts(score_marks(face), PrintEvidence.none(face)) for face in faces if face not in self._known}
-        self._known |= new
-        self.prints = [self._known[face] for face in faces]
+        known = {seen.face: seen for seen in self.prints}
+        self.prints = [known.get(face) or Attempts(face) for face in faces]
         self._watch.lap("T score")
-        return self._judge([(seen, seen.first()) for seen in new.values()])
+        return self._judge([(seen, seen.first()) for seen in self.prints if seen.face not in known])
 
     def thoroughly(self, faces: list[Face]) -> Verdict:
-        verdict = self.briefly(faces)
-        if is_obvious(verdict):
-            return verdict
-        spare = MORE_ANGLES
+        """Go on to the next likeliest angles, nearest print first, and last to every angle."""
+        verdict, spare = self.briefly(faces), SPARE_ANGLES
         for seen in self.prints:
-            for angle in seen.likely_angles() if _is_open(seen, verdict) else ():
-                if not _is_open(seen, verdict) or (verdict.marked and spare <= 0):
+            if is_obvious(verdict):
+                return verdict
+            for angle in seen.likely_angles() if self._is_open(seen, verdict) else ():
+                if not self._is_open(seen, verdict) or (_is_lead(verdict) and spare <= 0):
                     break
                 spare -= 1
                 if offer := seen.at([angle]):
                     verdict = self._judge([(seen, offer)])
-            if is_obvious(verdict):
-                return verdict
-        if verdict.marked or verdict.margin >= OBVIOUS_MARGIN:
+        if _is_lead(verdict) and (len(faces) > FEW_PRINTS or verdict.margin >= SETTLED_MARGIN):
             return verdict
         # With no mark to go by, the digits decide which way is up.
-        return self._judge([(seen, seen.at(list(SWEEP_DEG))) for seen in self.prints if _is_open(seen, verdict)])
+        unmarked = [seen for seen in self.prints if not seen.evidence.is_marked and self._is_open(seen, verdict)]
+        return self._judge([(seen, seen.at(list(SWEEP_DEG))) for seen in unmarked])
+
+    def _is_open(self, seen: Attempts, verdict: Verdict) -> bool:
+        """Return whether another angle could change what a print says. One that no other bears out stays open."""
+        if not _is_lead(verdict):
+            return True
+        backers = [other for other in self.prints if other.evidence.support[verdict.text] > LEGIBLE]
+        read = seen.evidence.is_marked or (verdict.marked and seen.evidence.is_pair)
+        return seen.face.place.tilt_deg < FAR_TILT_DEG and not (read and seen in backers and len(backers) > 1)
 
     def _judge(self, offers: list[tuple[Attempts, list[Candidate]]]) -> Verdict:
         """Score the new candidates in one batch, and decide on all the evidence."""
@@ -96,8 +102,7 @@ class Search:
         self._watch.lap("scores")
         for seen, offer in offers:
             if scores := [classes[start : (start := start + len(candidate.crops))] for candidate in offer]:
-                old = seen.evidence
-                seen.evidence = weigh_print(old.face, old.candidates + offer, old.scores + scores)
+                seen.evidence = weigh_print(seen.face, seen.evidence.candidates + offer, seen.evidence.scores + scores)
         verdict = decide([seen.evidence for seen in self.prints], self._numbers, self._recognizer.calibration)
         self._watch.lap("decision")
         return verdict
@@ -107,8 +112,6 @@ def is_obvious(verdict: Verdict) -> bool:
     return verdict.marked and verdict.margin >= OBVIOUS_MARGIN
 
 
-def _is_open(seen: Attempts, verdict: Verdict) -> bool:
-    """Return whether another angle could add to what a print says."""
-    if seen.evidence.is_marked:
-        return False
-    return not verdict.marked or (seen.evidence.face.place.tilt_deg < FAR_TILT_DEG and not seen.evidence.is_pair)
+def _is_lead(verdict: Verdict) -> bool:
+    """Return whether a mark, or a second print, shows that the angles tried were the right kind."""
+    return verdict.marked or verdict.margin >= OBVIOUS_MARGIN

@@ -64,10 +64,10 @@ def _unwarped(trace: BallTrace) -> Picture:
 def _print_row(evidence: PrintEvidence, marks: MarkScores, times: dict[str, float]) -> list[Panel]:
     """Return one print's stages. The times are those of all the prints together."""
     face, summary = evidence.face, evidence.summary
-    _, labels = cv2.connectedComponents(face.marks.view(np.uint8))
+    _, labels = cv2.connectedComponents(face.marks)
     components = np.array([GREEN, BLUE, ORANGE, RED], np.uint8)[np.asarray(labels, int) % 4]
-    components[~face.marks] = 255
-    components[~face.marks & (face.ink > INK_LEVEL)] = GREY
+    components[labels == 0] = 255
+    components[(labels == 0) & (face.ink > INK_LEVEL)] = GREY
     row = [
         Panel(f"print\ntilt {summary.tilt_deg:.0f} degrees", fit(face.grey, PRINT_PX)),
         Panel(f"ink\n{times['ink']:.1f} ms", fit(levels(face.ink), PRINT_PX)),
