@@ -16,7 +16,9 @@ from numbra.frontend.crop import Box, find_ink, make_crop
 T = TypeVar("T")
 
 PATCH_PX, DIGIT_PX = 64, 36
+GLYPH_PX = 68  # about the height of a face's digits
 UPRIGHT_DEG, TURNED_DEG = 17, 33  # up to the first a digit is upright, from the second it is not; between, unlabelled
+LONG_FLAG = (0.18, 0.36), (0.17, 0.32), (0.15, 0.3), (0, 0.14)  # stem, flag, its pen and its droop, in heights
 LETTERS = "ACEFHKLMNPRUVWXYacdefhkmnrtuvwxy#%&?*+="  # none that a font may draw as a digit: B D G I J O Q S T Z b g l q
 
 
@@ -38,6 +40,10 @@ def choose_subject(fonts: Fonts, rng: np.random.Generator) -> Subject:
     face, digit, kind = pick(fonts.printed, rng), int(rng.integers(10)), rng.random()
     glyph = printed_digit(face, digit, rng)
     lean = rng.uniform(-UPRIGHT_DEG, UPRIGHT_DEG) if rng.random() < 0.3 else rng.normal(0, 3.5)
+    if kind < 0.025:
+        return Subject(crowded(long_flagged_one(rng), face, rng), 1, rng.normal(0, 3.5))
+    if kind < 0.06:
+        return Subject(crowded(glyph, face, rng), digit, rng.normal(0, 3.5))
     if kind < 0.58:
         return Subject(glyph, digit, lean)
     if kind < 0.66:
@@ -79,6 +85,21 @@ def printed_digit(face: Face, digit: int, rng: np.random.Generator) -> Grey:
     if digit == 1 and rng.random() < 0.4 and stroke.mean() > 200:
         return stroke
     return face.glyph(str(digit))
+
+
+def long_flagged_one(rng: np.random.Generator) -> Grey:
+    """Return a heavy 1 with a long, flat flag and no foot. Few fonts have one, and blurred it is much like a 7."""
+    stem, flag, pen, droop = (int(GLYPH_PX * rng.uniform(*span)) for span in LONG_FLAG)
+    glyph = np.zeros((GLYPH_PX, flag + stem), np.uint8)
+    glyph[:, flag:] = 255
+    return cv2.fillConvexPoly(glyph, np.array([(0, droop), (flag, 0), (flag, pen), (0, droop + pen)], np.int32), 255)
+
+
+def crowded(glyph: Grey, face: Face, rng: np.random.Generator) -> Grey:
+    """Return a digit, most often with the sliver of its neighbour that a cut between touching digits leaves."""
+    other, gap = face.glyph(pick(tuple("023456789"), rng)), np.zeros((len(glyph), rng.integers(3)), np.uint8)
+    other, width = cv2.resize(other, (other.shape[1], len(glyph))), int(rng.integers(1, 6))  # any wider would be a 1
+    return np.hstack(pick(((glyph,), (glyph, gap, other[:, :width]), (other[:, -width:], gap, glyph)), rng))
 
 
 def side_by_side(first: Grey, second: Grey, rng: np.random.Generator) -> Grey:

@@ -11,7 +11,7 @@ from lightning.pytorch.callbacks import Callback, ModelCheckpoint, RichProgressB
 
 from numbra.datasets.training_set import render_crops
 from numbra.errors import UsageError
-from numbra.model.cnn import OnnxRecognizer
+from numbra.model.cnn import SHIPPED_WEIGHTS, OnnxRecognizer
 from numbra.model.network import DigitNet, load_checkpoint
 from numbra.train.data import BATCH_SIZE, CropData, Material
 from numbra.train.module import DigitModule
@@ -44,7 +44,7 @@ class Plan:
             "crops": min(steps * BATCH_SIZE // VIEWS_PER_CROP, MAX_CROPS),
             "faces": len(set(self.training.fonts.printed)),
             "makes": [make.model_dump(mode="json") for make in self.training.makes],
-            "finetuned_from": OnnxRecognizer().sha256 if self.finetune else None,
+            "finetuned_from": OnnxRecognizer(SHIPPED_WEIGHTS).sha256 if self.finetune else None,
             "real_pictures": sorted(self.real_pictures),
         }
 

@@ -3,25 +3,18 @@
 import cmath
 import math
 from dataclasses import dataclass
-from functools import cache
 
-import numpy as np
-
-from numbra.frontend.arrays import Array, Grey
+from numbra.frontend.arrays import Grey
 from numbra.frontend.ball.face import MIDDLE, RADIUS_PX, Face
 from numbra.frontend.ball.layout import FAINT_BAR, Layout, lay_out
 from numbra.frontend.ball.mark import MarkScores
+from numbra.frontend.ball.split import split_digits
 from numbra.frontend.crop import Box, make_crop
 
 SWEEP_DEG = tuple(map(float, range(0, 180, 15)))  # recognizers cope with half this step
-WIDEST_DIGIT, NARROWEST_PAIR, WIDEST_PAIR = 1.1, 0.4, 2.3  # in digit heights
-TOUCHING_PAIR = 0.85  # narrower ink in one piece is one digit: the tips of a 3 would pass for a 1
-MAX_BRIDGE = 0.6  # of the digit height: a cut through more ink than this does not run between two digits
-CUTS = 3
 PLAIN_BAR = 0.45  # a T score
 UNDERNEATH = 0.85  # within 32° of straight down
 WIDE_GAP = 0.87  # the chord of a missing arc of 60°; scratches leave shorter ones
-MIN_HEIGHT_RATIO = 0.72  # of the two digits of a pair
 
 
 @dataclass(frozen=True)
@@ -98,49 +91,3 @@ def _upright(one: Layout | None, other: Layout | None) -> float:
     """Weigh the signs for one layout against those for its half turn. Upside down, a mark can pass for a letter."""
     (mark, letter), (other_mark, other_letter) = ((side.mark, side.letter) if side else (0, 0) for side in (one, other))
     return mark - other_mark + (letter - other_letter) * (1 - max(mark, other_mark)) ** 2
-
-
-def split_digits(layout: Layout) -> list[tuple[tuple[Box, ...], float]]:
-    """Return the row as one digit, as two, or both ways, each with the bridge that it cuts."""
-    box = layout.box
-    if len(layout.parts) == 2 and Box.union(layout.parts) == box:
-        first, second = sorted(layout.parts)
-        if first.right <= second.left and _level(first, second, box) and _alone(layout, first, second):
-            return [((first, second), 0)]
-    splits: list[tuple[tuple[Box, ...], float]] = (
-        [((box,), 0)] if len(layout.parts) < 2 and box.width < WIDEST_DIGIT * box.height else []
-    )
-    if (NARROWEST_PAIR if layout.whole < 1 else TOUCHING_PAIR) < box.width / box.height < WIDEST_PAIR:
-        window = np.s_[box.top : box.bottom, box.left : box.right]
-        columns = layout.digits[window].sum(0) / box.height
-        cost = columns + 0.3 / box.height * layout.ink[window].sum(0) + _off_middle_cost(box.width)
-        for _ in range(CUTS):
-            at = int(cost.argmin())
-            if cost[at] > 1 or columns[at] > MAX_BRIDGE:
-                break
-            cut = box.left + at
-            left, right = Box.around(layout.digits[:, :cut]), Box.around(layout.digits[:, cut + 1 :], cut + 1)
-            if left and right and _level(left, right, box):
-                if not columns[at]:
-                    return [((left, right), 0)]
-                if len(layout.parts) > 1 or box.width > TOUCHING_PAIR * box.height:
-                    splits.append(((left, right), float(columns[at])))
-            # Where digits touch, the thinnest column may run through the middle of one: try past its stroke too.
-            cost[max(at - box.height // 5, 0) : at + box.height // 5 + 1] = np.inf
-    return splits
-
-
-@cache
-def _off_middle_cost(width: int) -> Array:
-    across = np.linspace(-1, 1, width)
-    return 0.3 * across**2 + (np.abs(across) > 0.62)
-
-
-def _alone(layout: Layout, first: Box, second: Box) -> bool:
-    """Return whether no chip of a digit lies between two."""
-    return not layout.digits[:, first.right : second.left].any()
-
-
-def _level(left: Box, right: Box, both: Box) -> bool:
-    tall = min(left.height, right.height) > MIN_HEIGHT_RATIO * both.height
-    return tall and max(left.width, right.width) < 1.2 * both.height

@@ -62,7 +62,9 @@ def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Ca
     reading = BallReading(
         guess=guess, confidence=confidence, code=code, reason=reason, alternatives=alternatives, prints=summaries
     )
-    marked = len(possible) == 1 and abs(sum(vote for vote, _ in votes.values())) >= CLEAR_UP
+    # Digits that read both ways up need a second mark, as any one may be a misprint.
+    marks = sum(abs(vote) > FAINT_UP for vote, _ in votes.values())
+    marked = len(possible) == 1 and abs(sum(vote for vote, _ in votes.values())) >= CLEAR_UP and marks >= len(ways)
     return Verdict(reading, margin, marked, possible[0])
 
 

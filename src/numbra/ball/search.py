@@ -13,7 +13,7 @@ from numbra.frontend.stopwatch import Stopwatch
 from numbra.model.recognizer import Recognizer
 
 OBVIOUS_MARGIN, SETTLED_MARGIN = 8.0, 6.0  # the first is more than any one print can give
-FAR_TILT_DEG = 62  # once there is a lead to follow, a print further out is not worth more angles
+FAR_TILT_DEG = 62  # on a marked ball, a print further out is not worth more angles
 SAME_DEG = 6
 LIKELY_ANGLES, SPARE_ANGLES = 3, 4  # for each print, and for the whole ball; more read no more balls
 FEW_PRINTS = 2  # a ball that shows no more has no print to spare
@@ -92,7 +92,8 @@ class Search:
             return True
         backers = [other for other in self.prints if other.evidence.support[verdict.text] > LEGIBLE]
         read = seen.evidence.is_marked or (verdict.marked and seen.evidence.is_pair)
-        return seen.face.place.tilt_deg < FAR_TILT_DEG and not (read and seen in backers and len(backers) > 1)
+        far = verdict.marked and seen.face.place.tilt_deg > FAR_TILT_DEG
+        return not far and not (read and seen in backers and len(backers) > 1)
 
     def _judge(self, offers: list[tuple[Attempts, list[Candidate]]]) -> Verdict:
         """Score the new candidates in one batch, and decide on all the evidence."""
