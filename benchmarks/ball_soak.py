@@ -4,7 +4,7 @@
 
 The balls are of both ring makes, in fonts held out from training, with wear from none to heavy. Nothing here knows
 which numbers were drawn before, so no error can hide behind that check. Each shard of 1,000 is a file in the folder,
-and a second run goes on where the first stopped. The looks at each wrong or held ball are saved there too.
+and a second run of the same code goes on where the first stopped. The looks at each wrong or held ball are saved too.
 """
 
 import os
@@ -16,7 +16,8 @@ import json
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import cache, partial
+from hashlib import sha256
 from pathlib import Path
 
 import cv2
@@ -30,15 +31,24 @@ from numbra.datasets.make import load_make
 from numbra.device.config import ReadingSettings
 from numbra.device.inspector import conclude
 from numbra.frontend.image import save_picture
+from numbra.model.cnn import SHIPPED_MODEL
 
 SHARD = 1000
 MOST_WEAR = 0.7
 
 
+@cache
+def fingerprint() -> str:
+    """Return a hash of the loaded code and the model, so that no shard from before a change is counted after it."""
+    modules = (module for name, module in sorted(sys.modules.items()) if name.startswith("numbra."))
+    files = [SHIPPED_MODEL, *(Path(str(module.__file__)) for module in modules)]
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
 def run_shard(folder: Path, seed: int, shard: int) -> Counter[str]:
     cv2.setNumThreads(1)
     reader, counts = Reader(), Counter[str]()
-    path = folder / f"{reader.recognizer.sha256[:12]}-{seed}-{shard}.json"
+    path = folder / f"{fingerprint()}-{seed}-{shard}.json"
     if path.exists():
         return Counter(json.loads(path.read_text()))
     fonts, makes = find_fonts().split()[1], [load_make("ring-t"), load_make("ring-underline")]

@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 
 import numpy as np
+import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
 from numbra.errors import ModelError
@@ -26,6 +27,7 @@ class _Batches(CalibrationDataReader):  # type: ignore[misc]
 def quantise(path: Path, crops: Crops, labels: Array, max_drop: float = MAX_ACCURACY_DROP) -> float:
     """Replace a model by its int8 form, and return the accuracy that this costs; fail if that is too much."""
     before, small = OnnxRecognizer(path), path.with_suffix(".int8.onnx")
+    layers = [node.name for node in onnx.load(path).graph.node if node.op_type in ("Conv", "Gemm", "Relu")]
     logging.disable(logging.WARNING)  # advice to preprocess, which the export has done
     try:
         # Without reduce_range, x86 and ARM give different logits.
@@ -37,7 +39,7 @@ def quantise(path: Path, crops: Crops, labels: Array, max_drop: float = MAX_ACCU
             per_channel=True,
             reduce_range=True,
             activation_type=QuantType.QUInt8,
-            op_types_to_quantize=["Conv", "Gemm", "Relu"],
+            nodes_to_quantize=layers[2:],  # on one channel, the first convolution is slower in integers
         )
     finally:
         logging.disable(logging.NOTSET)

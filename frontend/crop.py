@@ -10,6 +10,7 @@ from numbra.frontend.arrays import Array, Crops, Grey, Ink, Mask
 CROP_CONTRACT = 1  # raise it when a change here makes older models misread
 CROP_WIDTH, CROP_HEIGHT = 30, 46
 GLYPH_HEIGHT_PX = 34  # leaves room for a bold digit nearly as wide as it is tall
+DARK_NOISE = 8  # grey levels, added to the paper so that noise in the dark is not ink
 HALO_PX = 1  # kept around a box, since soft edges fall below the threshold that found it
 
 
@@ -47,8 +48,18 @@ class Box(NamedTuple):
 
 def find_ink(grey: Grey, stroke_px: int) -> Ink:
     """Return the share of the local paper's light that strokes up to `stroke_px` wide take away."""
-    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((stroke_px | 1, stroke_px | 1), np.uint8))
-    return np.asarray(cv2.subtract(paper, grey) / (paper + np.float32(8)))
+    paper = _find_paper(grey, stroke_px)
+    return np.asarray(cv2.subtract(paper, grey) / (paper + np.float32(DARK_NOISE)))
+
+
+def find_ink_levels(grey: Grey, stroke_px: int) -> Grey:
+    """Return the same share in 255ths, which is many times faster on a whole page."""
+    paper = _find_paper(grey, stroke_px)
+    return cv2.divide(cv2.subtract(paper, grey), cv2.convertScaleAbs(paper, beta=DARK_NOISE), scale=255)
+
+
+def _find_paper(grey: Grey, stroke_px: int) -> Grey:
+    return cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((stroke_px | 1, stroke_px | 1), np.uint8))
 
 
 def make_crop(ink: Ink, box: Box) -> Grey:
@@ -59,7 +70,7 @@ def make_crop(ink: Ink, box: Box) -> Grey:
     x, y = box.centre
     shift_x, shift_y = (CROP_WIDTH - 1) / 2 - scale * (x - left), (CROP_HEIGHT - 1) / 2 - scale * (y - top)
     crop = cv2.warpAffine(patch, np.array([[scale, 0, shift_x], [0, scale, shift_y]]), (CROP_WIDTH, CROP_HEIGHT))
-    return cv2.convertScaleAbs(crop, alpha=255 / max(float(crop.max()), 1e-3))
+    return cv2.convertScaleAbs(crop, alpha=255 / max(cv2.norm(crop, cv2.NORM_INF), 1e-3))
 
 
 def find_pieces(mask: Mask) -> tuple[Array, dict[int, Box], list[int]]:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -36,6 +37,10 @@ class Photo:
 
     pixels: Picture
     size: tuple[int, int]
+
+    @cached_property
+    def grey(self) -> Grey:
+        return to_grey(self.pixels)
 
     @property
     def shrunk_by(self) -> float:
@@ -149,7 +154,8 @@ def _pixels(picture: Image.Image) -> Picture:
     if picture.mode == "L":
         return np.asarray(picture)
     colour = picture if picture.mode == "RGB" else picture.convert("RGB")
-    return np.frombuffer(colour.tobytes("raw", "BGR"), np.uint8).reshape(colour.height, colour.width, 3)
+    padded = np.frombuffer(colour.tobytes("raw", "RGBX"), np.uint8)  # as Pillow holds it: the fastest way out
+    return cv2.cvtColor(padded.reshape(colour.height, colour.width, 4), cv2.COLOR_RGBA2BGR)
 
 
 def _eight_bit(levels: Array) -> Picture:

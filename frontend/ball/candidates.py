@@ -3,10 +3,11 @@
 import cmath
 import math
 from dataclasses import dataclass
+from itertools import islice
 
 from numbra.frontend.arrays import Grey
 from numbra.frontend.ball.face import MIDDLE, RADIUS_PX, Face
-from numbra.frontend.ball.layout import FAINT_BAR, Layout, lay_out
+from numbra.frontend.ball.layout import FAINT_BAR, Layout, half_turn, lay_out, turn_face
 from numbra.frontend.ball.mark import MarkScores
 from numbra.frontend.ball.split import split_digits
 from numbra.frontend.crop import Box, make_crop
@@ -33,7 +34,7 @@ class Candidate:
 def marked_angles(marks: MarkScores) -> list[float]:
     """Return the angles that the T scores suggest, without those that are half turns of one another."""
     angles: list[float] = []
-    for angle in marks.peaks(3, FAINT_BAR):
+    for angle in islice(marks.peaks(FAINT_BAR), 3):
         if all(abs((angle - other + 90) % 180 - 90) > 6 for other in angles):
             angles.append(angle)
     return angles
@@ -43,7 +44,8 @@ def find_candidates(face: Face, marks: MarkScores, angles_deg: list[float]) -> l
     """Return every plausible split at each angle and at its half turn."""
     candidates = []
     for angle in angles_deg:
-        one, other = lay_out(face, marks, angle), lay_out(face, marks, (angle + 180) % 360)
+        turned = turn_face(face, marks, angle)
+        one, other = lay_out(turned), lay_out(half_turn(turned, marks))
         upright = _upright(one, other)
         for layout, sign in ((one, 1), (other, -1)):
             if layout:
@@ -53,10 +55,12 @@ def find_candidates(face: Face, marks: MarkScores, angles_deg: list[float]) -> l
 
 def glance(face: Face, marks: MarkScores) -> list[Candidate]:
     """Return only the obvious candidate, if there is one: digits that split cleanly above a plain bar."""
-    for angle in marks.peaks(2, PLAIN_BAR):
-        layout = lay_out(face, marks, angle, PLAIN_BAR)
+    for angle in islice(marks.peaks(PLAIN_BAR), 2):
+        turned = turn_face(face, marks, angle)
+        layout = lay_out(turned) if turned.bar else None
         if layout and (clean := [split for split in split_digits(layout) if not split[1]]):
-            other = lay_out(face, marks, (angle + 180) % 360) if layout.topped else None
+            opposite = half_turn(turned, marks)
+            other = lay_out(opposite) if opposite.bar else None
             return [_candidate(face, layout, *clean[0], _upright(layout, other))]
     return []
 

@@ -22,8 +22,9 @@ INK_LEVEL = 0.45  # of the print's full ink: smudges stay below it
 FAINTEST_INK = 0.12
 SPECK_PX = 7
 RIM = 0.72  # ink that lies wholly outside this radius, and reaches the edge, belongs to the ring
-CENTRAL, EDGE = np.flatnonzero(DISTANCE < RIM), np.flatnonzero(INSIDE * (DISTANCE > 0.9))
-SAMPLED = CENTRAL[::3].copy()
+SAMPLED = np.flatnonzero(DISTANCE < RIM)[::3].copy()
+BRIM = np.flatnonzero((DISTANCE < RIM) & (DISTANCE > RIM - 1.5 / RADIUS_PX))  # no piece gets further in but over these
+EDGE = np.flatnonzero(INSIDE * (DISTANCE > 0.9))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +51,8 @@ def flatten(sphere: Sphere, place: Print) -> Face | None:
         return None
     ink *= 1 / full
     labels, pieces, areas = find_pieces(ink > INK_LEVEL)
-    reach_in, reach_out = (np.bincount(labels.take(part), minlength=len(areas)).tolist() for part in (CENTRAL, EDGE))
-    kept = [label for label in pieces if areas[label] >= SPECK_PX and (reach_in[label] or not reach_out[label])]
+    ring = set(labels.take(EDGE).tolist()).difference(labels.take(BRIM).tolist())
+    kept = [label for label in pieces if areas[label] >= SPECK_PX and label not in ring]
     return Face(place, grey, ink, select_pieces(labels, kept).view(np.uint8) * np.uint8(255)) if kept else None
 
 

@@ -20,6 +20,17 @@ MAX_RISE = 0.4  # of the digits' middle from the print's, in print radii
 
 
 @dataclass(frozen=True)
+class Turned:
+    """A face turned by an angle. `bar` is the T score of a bar that stands clear of the digits, below row `cut`."""
+
+    angle_deg: float
+    ink: Ink
+    inked: Mask
+    bar: float
+    cut: int
+
+
+@dataclass(frozen=True)
 class Layout:
     """A face as it looks if `angle_deg` is right. `mark` and `letter` run from 0 (none) to 1 (clear)."""
 
@@ -32,34 +43,35 @@ class Layout:
     mark: float  # a bar, T, arc or barcode under the digits
     letter: float  # a letter above them
     stray: float  # ink beside the digits that is no part of them, as a share of theirs
-    topped: bool  # there is a bar above the digits
 
 
 def turn(picture: Array, angle_deg: float) -> Array:
     return cv2.warpAffine(picture, cv2.getRotationMatrix2D((MIDDLE, MIDDLE), angle_deg, 1), (FACE_PX, FACE_PX))
 
 
-def _find_bar(ink: Ink, inked: Mask, marks: MarkScores, angle_deg: float) -> tuple[float, int]:
-    """Return the T score of a bar that stands clear of the digits in upright ink, and the row between them."""
-    if (bar := marks.at(angle_deg)) <= FAINT_BAR:
-        return 0, 0
-    cut = int(MIDDLE + marks.gap_px(angle_deg) + 0.5)
-    touches = np.count_nonzero(ink[cut][inked[cut]] > STROKE_LEVEL) > MAX_TOUCH_PX  # the foot of a digit does
-    return (0, 0) if touches else (bar, cut)
-
-
-def lay_out(face: Face, marks: MarkScores, angle_deg: float, least_bar: float = 0) -> Layout | None:
-    """Return the layout at this angle, or None if no row of digits lies across the middle, or its bar is too faint."""
+def turn_face(face: Face, marks: MarkScores, angle_deg: float) -> Turned:
     ink = turn(face.ink, angle_deg)
-    inked = (ink > INK_LEVEL) & (turn(face.marks, angle_deg) > 0)
-    bar, cut = _find_bar(ink, inked, marks, angle_deg)
-    if bar < least_bar:
-        return None
-    topped = bool(_find_bar(ink[::-1, ::-1], inked[::-1, ::-1], marks, angle_deg + 180)[0])
-    if bar:
-        inked[cut] = False  # parts the mark from digits that touch it
+    return _with_bar(angle_deg, ink, (ink > INK_LEVEL) & (turn(face.marks, angle_deg) > 0), marks)
+
+
+def half_turn(turned: Turned, marks: MarkScores) -> Turned:
+    return _with_bar((turned.angle_deg + 180) % 360, turned.ink[::-1, ::-1], turned.inked[::-1, ::-1], marks)
+
+
+def _with_bar(angle_deg: float, ink: Ink, inked: Mask, marks: MarkScores) -> Turned:
+    if (bar := marks.at(angle_deg)) > FAINT_BAR:
+        cut = int(MIDDLE + marks.gap_px(angle_deg) + 0.5)
+        if np.count_nonzero(ink[cut][inked[cut]] > STROKE_LEVEL) <= MAX_TOUCH_PX:  # else it is the foot of a digit
+            return Turned(angle_deg, ink, inked, bar, cut)
+    return Turned(angle_deg, ink, inked, 0, FACE_PX)
+
+
+def lay_out(turned: Turned) -> Layout | None:
+    """Return the layout at this angle, or None if no row of digits lies across the middle."""
+    ink, inked, bar, cut = turned.ink.copy(), turned.inked.copy(), turned.bar, turned.cut
+    inked[cut : cut + 1] = False  # parts the mark from digits that touch it
     labels, pieces, areas = find_pieces(inked)
-    above_bar = {label: box for label, box in pieces.items() if not bar or box.top < cut}
+    above_bar = {label: box for label, box in pieces.items() if box.top < cut}
     row = _digit_row(above_bar)
     if not row:
         return None
@@ -78,12 +90,11 @@ def lay_out(face: Face, marks: MarkScores, angle_deg: float, least_bar: float = 
     # One bar of a barcode looks like an I.
     letters = [label for label in over if len(over) < BARCODE_PIECES and _stands_as_letter(pieces[label], box)]
     letter = max((_letter(pieces[label], ink[labels == label]) for label in letters), default=0)
-    if bar:
-        ink[cut:] = 0
+    ink[cut:] = 0
     area = sum(areas[label] for label in row)
     whole, stray = max(areas[label] for label in row) / area, sum(areas[label] for label in beside) / area
     parts = [pieces[label] for label in row if pieces[label].height > 0.75 * box.height]
-    return Layout(angle_deg, ink, select_pieces(labels, row), box, whole, parts, mark, letter, stray, topped)
+    return Layout(turned.angle_deg, ink, select_pieces(labels, row), box, whole, parts, mark, letter, stray)
 
 
 def _digit_row(pieces: dict[int, Box]) -> list[int]:

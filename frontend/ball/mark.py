@@ -1,5 +1,6 @@
 """The virtual T: how well a thin bar, with or without a stem, fits under the digits at each angle."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -12,7 +13,7 @@ STEP_DEG = 6
 ANGLES_DEG = np.arange(0, 360, STEP_DEG)
 DEPTHS_PX = np.arange(7, RADIUS_PX - 1)  # below the centre
 BARS = slice(5, len(DEPTHS_PX) - 5)  # the depths at which a bar may lie: 0.3 to 0.82 radii
-NEARBY = (np.arange(len(ANGLES_DEG)) + np.arange(-3, 4)[:, None]) % len(ANGLES_DEG)
+NEARBY = 3  # steps on each side, which a peak must top
 ALONG_PX = np.array([-10, -7, -4, 0, 4, 7, 10])
 CLEARANCE_PX = 5  # paper must show within this distance on both sides of a bar
 STEM_BONUS = 0.25
@@ -56,10 +57,14 @@ class MarkScores:
         costs = [sum(ink) + 25 * rise for rise, ink in enumerate(above)]
         return int(DEPTHS_PX[bar - 1 - costs.index(min(costs))])
 
-    def peaks(self, count: int, least: float) -> list[float]:
-        """Return the angles of the best local maxima."""
-        (tops,) = (self.score >= self.score.take(NEARBY).max(0, initial=least)).nonzero()
-        return [float(top * STEP_DEG) for top in sorted(tops.tolist(), key=lambda top: -self.score[top])[:count]]
+    def peaks(self, least: float) -> Iterator[float]:
+        """Yield the angles of the local maxima, the best first."""
+        scores = self.score.tolist()
+        for top in sorted(range(len(scores)), key=scores.__getitem__, reverse=True):
+            if scores[top] < least:
+                return
+            if scores[top] >= max((scores * 3)[len(scores) + top - NEARBY : len(scores) + top + NEARBY + 1]):
+                yield float(top * STEP_DEG)
 
 
 def _index(angle_deg: float) -> int:

@@ -33,7 +33,7 @@ def find_silhouettes(frame: Picture, smallest_px: float) -> list[tuple[float, fl
         return []
     differs = difference > level
     # The ball's shadow on a dark backdrop is no part of it.
-    if max(backdrop) < DARK_BACKDROP:
+    if level < SHADOW * max(backdrop) < SHADOW * DARK_BACKDROP:
         differs &= (to_grey(smooth) >= math.ceil(fmean(backdrop))) | (difference >= math.ceil(SHADOW * max(backdrop)))
     shapes = cv2.morphologyEx(differs.view(np.uint8), cv2.MORPH_CLOSE, BRIDGE)
     contours, _ = cv2.findContours(shapes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)

@@ -24,7 +24,14 @@ class Patches:
 
     @property
     def areas(self) -> Array:
-        return np.asarray(np.abs(np.linalg.det(self.sides)))
+        return np.abs(_cross(self.sides))
+
+    def scaled(self, zoom: Array) -> "Patches":
+        return Patches((self.centres + 0.5) * zoom - 0.5, self.sides * zoom)
+
+
+def _cross(sides: Array) -> Array:
+    return np.asarray(sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0])
 
 
 def draw_edges(grey: Grey) -> Grey:
@@ -57,11 +64,12 @@ def find_patches(lines: Grey) -> Patches:
         if len(hull) >= 4 and area > MIN_SOLIDITY * hull_area:
             quad = cv2.approxPolyN(hull, 4)
             if quad.size == 8 and hull_area > MIN_FILL * cv2.contourArea(quad):
-                quads.append(quad.reshape(4, 2))
+                quads.append(quad)
     a, b, c, d = np.array(quads, float).reshape(-1, 4, 2).transpose(1, 0, 2)
-    sides = np.stack([b - a + c - d, d - a + c - b], 1) / 2
-    sides[:, 1] *= np.sign(np.linalg.det(sides))[:, None]
-    lengths = np.linalg.norm(sides, axis=2)
-    parallel = np.linalg.norm(a - b + c - d, axis=1) < 0.35 * lengths.min(1)
-    keep = parallel & (lengths.max(1) < MAX_ASPECT * lengths.min(1)) & (np.linalg.det(sides) > 0.55 * lengths.prod(1))
+    sides = np.concatenate([b - a + c - d, d - a + c - b], 1).reshape(-1, 2, 2) / 2
+    sides[:, 1] *= np.sign(_cross(sides))[:, None]
+    one, other = np.hypot(*sides.T)
+    short, long = np.minimum(one, other), np.maximum(one, other)
+    parallel = np.hypot(*(a - b + c - d).T) < 0.35 * short
+    keep = parallel & (long < MAX_ASPECT * short) & (_cross(sides) > 0.55 * short * long)
     return Patches((a + b + c + d)[keep] / 4 - 0.5, sides[keep])

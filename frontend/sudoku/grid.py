@@ -1,17 +1,19 @@
 """Find Sudoku grids: the nine by nine cells of a lattice that are best ruled, and their 10×10 crossings."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
 
-from numbra.frontend.arrays import Array, Grey, Picture
+from numbra.frontend.arrays import Array, Grey
 from numbra.frontend.image import shrink
 from numbra.frontend.sudoku.cells import draw_edges, find_lines, find_patches
 from numbra.frontend.sudoku.lattice import Lattice, find_lattices
 
 # Longest side, faintest line in grey levels, and whether to take any edge for a line. Most pictures need the first.
 SEARCHES = (
+    (320, 2, False),
     (640, 2, False),
     (640, 14, False),
     (900, 6, True),
@@ -20,12 +22,18 @@ SEARCHES = (
     (900, 1, False),
     (1800, 6, True),
 )
-PROBE_PX = 24  # a cell's side while its lines are measured
+PROBED_PX = 640  # a coarser picture shows the cells, but not just where their lines run
+PROBE_PX = 20  # a cell's side while its lines are measured
+QUARTER = np.full(PROBE_PX // 4, 4 / PROBE_PX, np.float32)  # the mean along a quarter of a side
+OFFSETS = np.linspace(-0.5, 0.5, PROBE_PX, endpoint=False, dtype=np.float32)  # from a side, in cells
+NEARNESS = np.clip(1.25 - np.abs(OFFSETS) * 3.5, 0, 1)[:, None, None]
 MIN_RULED = 0.62  # the share of the inner cell sides that must show a line
 WELL_RULED = 0.88
+MOST_CELLS = 72  # a lattice of nine by nine with this many is the grid itself
 OPEN_CELLS_COST = 0.25
 PROMINENT = 0.12  # a grid with this share of the picture is not a solution printed beside a larger one
 SIDE_AND_NEIGHBOURS = 8 - np.abs(8 - np.abs(np.arange(9)[:, None] + (-1, 0, 1)))  # mirrored at the ends
+SIDES_TO_CROSSINGS = (np.eye(9)[:, [0, *range(9)]] + np.eye(9)[:, [*range(9), 8]]) / 2
 LARGEST_LATTICE = 30  # cells
 
 
@@ -52,10 +60,11 @@ def find_grids(grey: Grey) -> list[GridOutline]:
     """Return the grids in a picture, largest first."""
     grids: list[GridOutline] = []
     for longest_px, faintest, any_edge in SEARCHES:
-        small = shrink(grey, longest_px)
+        small = shrink(grey, max(longest_px, PROBED_PX))
         small = draw_edges(small) if any_edge else small
-        zoom = np.array(grey.shape[::-1]) / small.shape[::-1]
-        for lattice in find_lattices(find_patches(find_lines(small, faintest)), count=3):
+        coarse, zoom = shrink(small, longest_px), np.divide(grey.shape, small.shape)[::-1]
+        patches = find_patches(find_lines(coarse, faintest)).scaled(np.divide(small.shape, coarse.shape)[::-1])
+        for lattice in find_lattices(patches, count=3):
             # Where thin lines are too faint to close a cell, the patches are the boxes.
             for cells_per_patch in (1, 3) if np.ptp(lattice.places, axis=0).max() < 3 else (1,):
                 if grid := _best_window(small, lattice, cells_per_patch):
@@ -69,13 +78,22 @@ def find_grids(grey: Grey) -> list[GridOutline]:
     return sorted(distinct, key=lambda grid: -grid.area)
 
 
-def square(picture: Picture, crossings: Array, cell_px: int) -> Picture:
-    """Return the cells between the crossings, each as a square of `cell_px`."""
-    rows, columns = crossings.shape[0] - 1, crossings.shape[1] - 1
-    # Scaling the crossings up interpolates between them; half a cell of the result lies outside them, all round.
-    size, inside = ((columns + 1) * cell_px, (rows + 1) * cell_px), slice(cell_px // 2, -cell_px // 2)
-    x, y = (cv2.resize(crossings[..., axis].astype(np.float32), size)[inside, inside] for axis in (0, 1))
-    return cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+def square_maps(crossings: Array, cell_px: int) -> tuple[Array, Array]:
+    """Return the x and y in the picture of each pixel of the cells between the crossings, as squares of `cell_px`."""
+    down, across = _between(crossings.shape[0], cell_px), _between(crossings.shape[1], cell_px).T
+    x, y = crossings.astype(np.float32).transpose(2, 0, 1)
+    return down @ (x @ across), down @ (y @ across)
+
+
+@cache
+def _between(lines: int, cell_px: int) -> Array:
+    """Return the weights (pixel, line) that interpolate between lines."""
+    places = (np.arange((lines - 1) * cell_px) + 0.5) / cell_px
+    return np.asarray(np.maximum(1 - np.abs(places[:, None] - np.arange(lines)), 0), np.float32)
+
+
+def square(grey: Grey, maps: tuple[Array, Array]) -> Grey:
+    return cv2.remap(grey, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _best_window(grey: Grey, lattice: Lattice, cells_per_patch: int) -> GridOutline | None:
@@ -83,10 +101,11 @@ def _best_window(grey: Grey, lattice: Lattice, cells_per_patch: int) -> GridOutl
     low, high = lattice.places.min(0) * cells_per_patch, (lattice.places.max(0) + 1) * cells_per_patch
     if (high - low).max() > LARGEST_LATTICE:
         return None
-    spare = np.maximum(9 - (high - low), 1) + 1
+    certain = (high - low == 9).all() and len(lattice.places) >= MOST_CELLS
+    spare = np.maximum(9 - (high - low), 0 if certain else 1) + 1
     columns, rows = (np.arange(start, stop + 1) for start, stop in zip(low - spare, high + spare, strict=True))
-    points = np.stack(np.meshgrid(columns, rows), 2)
-    probe = square(grey, lattice.to_picture(points / cells_per_patch - 0.5), PROBE_PX)
+    points = (columns + 1j * rows[:, None]).view(float).reshape(len(rows), -1, 2)
+    probe = square(grey, square_maps(lattice.to_picture(points / cells_per_patch - 0.5), PROBE_PX))
     (across, drop), (down, shift) = _measure_lines(probe), _measure_lines(cv2.transpose(probe))
 
     # A window scores by the lines within it. Its border counts for less, as some grids have none.
@@ -97,34 +116,33 @@ def _best_window(grey: Grey, lattice: Lattice, cells_per_patch: int) -> GridOutl
     top, left = np.unravel_index((totals[0] + totals[1].T).argmax(), windows)
     level, plumb = np.s_[top : top + 10, left + 1 : left + 10], np.s_[left : left + 10, top + 1 : top + 10]
     inner = np.concatenate([across[level][1:-1], down[plumb][1:-1]])
-    rims = [inner[:8, 0], inner[:8, -1], inner[8:, 0], inner[8:, -1]]  # lines must run on through the outer cells
-    if inner.mean() < MIN_RULED or min(rim.mean() for rim in rims) < 0.25:
+    by_cell = inner.reshape(2, 8, 9).sum(1) / 8
+    clear = float(by_cell.sum()) / by_cell.size
+    if clear < MIN_RULED or by_cell[:, ::8].min() < 0.25:  # lines must run on through the outer cells
         return None
     nudge = np.stack([_along_lines(shift[plumb], down[plumb]).T, _along_lines(drop[level], across[level])], 2)
     crossings = points[top + 1 : top + 11, left + 1 : left + 11] + nudge
     crossings = lattice.to_picture(crossings / cells_per_patch - 0.5)
     middles = (crossings[:-1, :-1] + crossings[1:, 1:]) / 2
     in_frame = np.all((middles > 0) & (middles < grey.shape[::-1]))  # or it would hide givens
-    ruled = float(inner.mean()) - OPEN_CELLS_COST * max(1 - len(lattice.places) / 54, 0)
+    ruled = clear - OPEN_CELLS_COST * max(1 - len(lattice.places) / 54, 0)
     return GridOutline(crossings, ruled) if in_frame else None
 
 
 def _measure_lines(probe: Grey) -> tuple[Array, Array]:
     """Return, for the level side between each cell and the one below, how clearly it is ruled, and how far off."""
     rows, columns = len(probe) // PROBE_PX, probe.shape[1] // PROBE_PX
-    quarters = cv2.blur(probe.astype(np.float32), (PROBE_PX // 4, 1), anchor=(0, 0))[:, :: PROBE_PX // 4]
+    quarters = (probe.reshape(-1, len(QUARTER)).astype(np.float32) @ QUARTER).reshape(len(probe), -1)
     ridge = cv2.morphologyEx(quarters, cv2.MORPH_BLACKHAT, np.ones((9, 1), np.uint8))
     ridge = cv2.erode(cv2.dilate(ridge, np.ones((2, 1), np.uint8)), np.ones((1, 4), np.uint8), anchor=(0, 0))[:, ::4]
-    bands = ridge[PROBE_PX // 2 : -PROBE_PX // 2].reshape(rows - 1, PROBE_PX, columns)
-    offsets = (np.arange(PROBE_PX) - PROBE_PX / 2) / PROBE_PX
-    near = bands * np.clip(1.25 - np.abs(offsets) * 3.5, 0, 1)[:, None]
-    depth, clutter = near.max(1), np.sort(bands, axis=1)[:, PROBE_PX // 2]
-    core = np.maximum(near - 0.6 * depth[:, None], 0) + 1e-6
-    clear = np.clip((depth - 2 * clutter - 0.7) / 2, 0, 1)
-    return clear.astype(np.float32), (core * offsets[:, None]).sum(1) / core.sum(1)
+    bands = ridge[PROBE_PX // 2 : -PROBE_PX // 2].reshape(rows - 1, PROBE_PX, columns).swapaxes(0, 1).copy()
+    near = bands * NEARNESS
+    depth, clutter = near.max(0), np.sort(bands, axis=0)[PROBE_PX // 2]
+    core = np.maximum(near - 0.6 * depth, 0) + 1e-6
+    return ((depth - 2 * clutter - 0.7) / 2).clip(0, 1), (core * OFFSETS[:, None, None]).sum(0) / core.sum(0)
 
 
 def _along_lines(offsets: Array, clear: Array) -> Array:
     """Return each line's offset at its ten crossings, from those of its nine sides, without strays."""
     steady = np.sort(np.where(clear > 0.3, offsets, 0)[:, SIDE_AND_NEIGHBOURS], axis=2)[..., 1]
-    return np.asarray((steady[:, [0, *range(9)]] + steady[:, [*range(9), 8]]) / 2)
+    return np.asarray(steady @ SIDES_TO_CROSSINGS)

@@ -1,6 +1,6 @@
 """Link patches into lattices. A lattice needs no border, and survives missing cells and a curved page."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from dataclasses import dataclass
 
 import cv2
@@ -21,41 +21,55 @@ class Lattice:
     """A map from cell coordinates to the picture: a perspective view of a gently bent sheet."""
 
     places: Array  # (N, 2): the column and row of each patch that belongs to it
+    span: tuple[Array, Array]  # the lowest and highest of these
     homography: Array
     bend: Array  # (10, 2): a cubic in the cell coordinates
 
     @classmethod
     def fit(cls, places: Array, centres: Array, cell_corners: tuple[Array, Array]) -> "Lattice | None":
-        homography, _ = cv2.findHomography(np.vstack([places, cell_corners[0]]), np.vstack([centres, cell_corners[1]]))
-        if homography is None:
+        homography = _homography(np.concatenate([places, cell_corners[0]]), np.concatenate([centres, cell_corners[1]]))
+        regular, inverse = cv2.invert(homography)
+        if not regular:
             return None
-        terms = _cubic(places, places)
-        miss = _project(centres, cv2.invert(homography)[1]) - places
-        return cls(
-            places,
-            homography,
-            np.linalg.solve(terms.T @ terms + BEND_STIFFNESS * (81 / len(places)) ** 2 * np.eye(10), terms.T @ miss),
+        span = places.min(0), places.max(0)
+        terms, stiffness = _cubic(places, *span), BEND_STIFFNESS * (81 / len(places)) ** 2
+        bend = np.linalg.solve(
+            terms.T @ terms + stiffness * np.eye(10), terms.T @ (_project(centres, inverse) - places)
         )
+        return cls(places, span, homography, bend)
 
     def to_picture(self, points: Array) -> Array:
         flat = points.reshape(-1, 2)
-        return _project(flat + _cubic(flat, self.places) @ self.bend, self.homography).reshape(points.shape)
+        return _project(flat + _cubic(flat, *self.span) @ self.bend, self.homography).reshape(points.shape)
 
     def to_cells(self, points: Array) -> Array:
         straight = _project(points, cv2.invert(self.homography)[1])
-        return np.asarray(straight - _cubic(straight, self.places) @ self.bend)
+        return np.asarray(straight - _cubic(straight, *self.span) @ self.bend)
+
+
+def _homography(sources: Array, targets: Array) -> Array:
+    """Return the linear fit. OpenCV's goes on to refine it, which takes long, and which the bend does anyway."""
+    middle = targets.mean(0)
+    terms = np.zeros((2, len(sources), 9))
+    terms[0, :, :2] = terms[1, :, 3:5] = sources
+    terms[0, :, 2] = terms[1, :, 5] = 1
+    terms[..., 8] = (targets - middle).T
+    terms[..., 6:8] = -terms[..., 8:] * sources
+    sums = terms.reshape(-1, 9).T @ terms.reshape(-1, 9)
+    homography = np.append(cv2.solve(sums[:8, :8], sums[:8, 8:])[1], 1).reshape(3, 3)
+    homography[:2] += middle[:, None] * homography[2]
+    return homography
 
 
 def _project(points: Array, homography: Array) -> Array:
     return np.asarray(cv2.perspectiveTransform(points.astype(float)[None], homography)[0])
 
 
-def _cubic(points: Array, places: Array) -> Array:
+def _cubic(points: Array, low: Array, high: Array) -> Array:
     """Return the cubic's terms. It is held constant away from the known cells, where it would run wild."""
-    low, high = places.min(0), places.max(0)
-    x, y = ((np.clip(points, low - 0.7, high + 0.7) - (low + high) / 2) / 4.5).T
+    x, y = ((np.minimum(np.maximum(points, low - 0.7), high + 0.7) - (low + high) / 2) / 4.5).T
     xx, yy = x * x, y * y
-    return np.array([np.ones_like(x), x, y, xx, x * y, yy, xx * x, xx * y, x * yy, yy * y]).T
+    return np.array([np.ones(len(x)), x, y, xx, x * y, yy, xx * x, xx * y, x * yy, yy * y]).T
 
 
 def find_lattices(patches: Patches, count: int) -> list[Lattice]:
@@ -78,8 +92,9 @@ Group = dict[int, complex]  # each patch's column and row, along the sides of th
 
 def _linked_groups(patches: Patches) -> list[Group]:
     centres, areas, inverse = patches.centres, patches.areas, np.linalg.inv(patches.sides)
-    steps = (centres[None] - centres[:, None]) @ inverse
-    x, y = np.abs(steps[..., 0]), np.abs(steps[..., 1])
+    steps = (inverse.transpose(2, 0, 1).reshape(-1, 2) @ centres.T).reshape(2, len(areas), len(areas))
+    steps -= steps.diagonal(0, 1, 2)[..., None].copy()
+    x, y = np.abs(steps)
     along = np.maximum(x, y)
     links = (
         (along > LINK_STEP[0])
@@ -89,7 +104,7 @@ def _linked_groups(patches: Patches) -> list[Group]:
     )
     here, there = np.nonzero(links & links.T)
     # As complex numbers: the step to a neighbour in a patch's own axes, and the quarter turn between their axes.
-    forth, back = (np.rint(steps[a, b] / along[a, b, None]) @ (1, 1j) for a, b in ((here, there), (there, here)))
+    forth, back = ((1, 1j) @ np.rint(steps[:, a, b] / along[a, b]) for a, b in ((here, there), (there, here)))
     neighbours = defaultdict(list)
     for one, other, step, turn in zip(
         here.tolist(), there.tolist(), forth.tolist(), (-forth / back).tolist(), strict=True
@@ -97,20 +112,17 @@ def _linked_groups(patches: Patches) -> list[Group]:
         neighbours[one].append((other, step, turn))
     groups, seen = [], set()
     for seed in sorted(neighbours, key=lambda patch: -len(neighbours[patch])):
-        group: Group = {}
-        queue = deque([(seed, 0j, 1 + 0j)])
-        while queue:
-            patch, place, axes = queue.popleft()
-            if patch not in seen:
-                seen.add(patch)
-                group[patch] = place
-                queue += [
-                    (other, place + step * axes, axes * turn)
-                    for other, step, turn in neighbours[patch]
-                    if other not in seen
-                ]
-        if len(group) >= FEWEST_CELLS:
-            groups.append(group)
+        if seed in seen:
+            continue
+        seen.add(seed)
+        reached = [(seed, 0j, 1 + 0j)]
+        for patch, place, axes in reached:  # it grows as it is walked
+            for other, step, turn in neighbours[patch]:
+                if other not in seen:
+                    seen.add(other)
+                    reached.append((other, place + step * axes, axes * turn))
+        if len(reached) >= FEWEST_CELLS:
+            groups.append({patch: place for patch, place, _ in reached})
     return groups
 
 
@@ -121,16 +133,16 @@ def _grow(patches: Patches, group: Group) -> tuple[Lattice, Array] | None:
     # The first patch's own sides keep the fit determined when the group is a single row.
     reach = np.array([[0.5, 0], [0, 0.5], [-0.5, 0], [0, -0.5]])
     anchor = (reach, patches.centres[members[0]] + reach @ patches.sides[members[0]] * 1.08)
+    centres_and_corners = np.concatenate([patches.centres, patches.centres + patches.sides.sum(1) / 2])
     lattice = None
     for _ in range(5):
         if len(members) < FEWEST_CELLS or not (lattice := Lattice.fit(places, patches.centres[members], anchor)):
             return None
-        found = lattice.to_cells(patches.centres)
-        span = np.abs(lattice.to_cells(patches.centres + patches.sides.sum(1) / 2) - found) * 2
-        nearest = np.rint(found)
-        near = np.all((nearest >= places.min(0) - 3) & (nearest <= places.max(0) + 3), 1)
-        fits = near & np.all((np.abs(found - nearest) < 0.2) & (span > 0.55) & (span < 1.2), 1)
-        if np.array_equal(np.flatnonzero(fits), np.sort(members)):
+        found, corners = lattice.to_cells(centres_and_corners).reshape(2, -1, 2)
+        size, nearest = np.abs(corners - found) * 2, np.rint(found)
+        near = (nearest >= lattice.span[0] - 3) & (nearest <= lattice.span[1] + 3)
+        fits = np.logical_and(*(near & (np.abs(found - nearest) < 0.2) & (size > 0.55) & (size < 1.2)).T)
+        if np.count_nonzero(fits) == len(members) and fits[members].all():
             break
         members, places = np.flatnonzero(fits), nearest[fits]
     return (lattice, members) if lattice else None

@@ -10,6 +10,8 @@ UNITS = (
 )
 PEERS = tuple(tuple({peer for unit in UNITS if cell in unit for peer in unit} - {cell}) for cell in range(81))
 AT_PEERS = tuple(itemgetter(*peers) for peers in PEERS)
+AT_UNITS = tuple(itemgetter(*unit) for unit in UNITS)
+UNITS_OF = tuple(tuple(index for index, unit in enumerate(UNITS) if cell in unit) for cell in range(81))
 ANY_DIGIT = 0b111111111
 MAX_GUESSES = 6000  # about a second; the hardest published puzzles take under half of these
 
@@ -35,8 +37,8 @@ class Solver:
         key = tuple(board)
         if key not in self._solved:
             found: list[tuple[int, ...]] = []
-            options = [1 << digit - 1 if digit else ANY_DIGIT for digit in board]
-            self._search(options, [cell for cell, digit in enumerate(board) if digit], found)
+            if not conflicts(board):
+                self._search(*_opening(board), found)
             self._solved[key] = found
         return self._solved[key]
 
@@ -59,12 +61,23 @@ class Solver:
                 self._search([*options[:cell], bit, *options[cell + 1 :]], [cell], found)
 
 
+def _opening(board: Sequence[int]) -> tuple[list[int], list[int]]:
+    """Return the digits that the givens leave open to each cell, as bits, and the cells left with one or none."""
+    bits = [1 << digit >> 1 for digit in board]
+    taken = [sum(at_unit(bits)) for at_unit in AT_UNITS]
+    options = [
+        bit or ANY_DIGIT & ~(taken[a] | taken[b] | taken[c]) for bit, (a, b, c) in zip(bits, UNITS_OF, strict=True)
+    ]
+    return options, [cell for cell, left in enumerate(options) if not bits[cell] and not left & left - 1]
+
+
 def _deduce(options: list[int], settled: list[int]) -> bool:
     """Place every digit that is the last for its cell or has one place left in a unit; False on a contradiction."""
-    while settled:
+    while True:
         while settled:
             cell = settled.pop()
-            bit = options[cell]
+            if not (bit := options[cell]):
+                return False
             for peer in PEERS[cell]:
                 if options[peer] & bit:
                     left = options[peer] = options[peer] ^ bit
@@ -72,6 +85,8 @@ def _deduce(options: list[int], settled: list[int]) -> bool:
                         return False
                     if not left & left - 1:
                         settled.append(peer)
+        if sum(options) == 9 * ANY_DIGIT:  # no cell has more than its own digit left
+            return True
         for unit in UNITS:
             once = twice = placed = 0
             for cell in unit:
@@ -89,4 +104,5 @@ def _deduce(options: list[int], settled: list[int]) -> bool:
                 if only and only != options[cell]:
                     options[cell] = only
                     settled.append(cell)
-    return True
+        if not settled:
+            return True

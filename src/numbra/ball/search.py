@@ -15,7 +15,7 @@ from numbra.model.recognizer import Recognizer
 OBVIOUS_MARGIN, SETTLED_MARGIN = 8.0, 6.0  # the first is more than any one print can give
 FAR_TILT_DEG = 62  # on a marked ball, a print further out is not worth more angles
 SAME_DEG = 6
-LIKELY_ANGLES, SPARE_ANGLES = 3, 4  # for each print, and for the whole ball; more read no more balls
+LIKELY_ANGLES, SPARE_ANGLES = 3, 3  # for each print, and for the whole ball; more read no more balls
 FEW_PRINTS = 2  # a ball that shows no more has no print to spare
 
 

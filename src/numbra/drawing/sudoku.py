@@ -63,8 +63,8 @@ def explain_sudoku(trace: SudokuTrace, recognizer: Recognizer) -> Picture:
     first, second = [Panel(f"picture, {times['picture']:.1f} ms\ngrid, {times['grid']:.1f} ms", photo)], []
     quarters = trace.turn.quarters if trace.turn else 0
     if trace.sheet:
-        ink = levels(trace.sheet.ink / max(float(trace.sheet.ink.max()), 0.1))
-        first.append(Panel("squared and upright", np.rot90(trace.sheet.picture, quarters).copy()))
+        ink = levels(trace.sheet.ink / max(int(trace.sheet.ink.max()), 25))
+        first.append(Panel("squared and upright", np.rot90(trace.sheet.grey, quarters).copy()))
         first.append(Panel(f"ink without lines\n{times['ink']:.1f} ms", np.rot90(ink, quarters).copy()))
     if trace.turn:
         crops, scores = np.full((PANEL_PX, PANEL_PX), 60, np.uint8), np.full((PANEL_PX, PANEL_PX, 3), 255, np.uint8)

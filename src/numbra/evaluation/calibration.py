@@ -13,7 +13,7 @@ from numbra.frontend.arrays import Array, Crops
 from numbra.frontend.ball.numbers import DEFAULT_NUMBERS, parse_numbers
 from numbra.model.recognizer import Calibration, Recognizer, Scores
 
-MAX_ERROR = 0.0035  # the fitted chance of error of the least sure call, on harsh balls
+MAX_ERROR = 0.005  # the fitted chance of error of the least sure call, on harsh balls
 LEAST_MARGIN = 3.0  # a short run may hold too few errors to show that less is unsafe
 MAX_SURE_CELL_ERROR = 3e-4
 

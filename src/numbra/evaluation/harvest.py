@@ -15,10 +15,10 @@ from numbra.frontend.ball.face import Face
 from numbra.frontend.ball.mark import score_marks
 from numbra.frontend.ball.view import Viewer
 from numbra.frontend.crop import stack_crops
-from numbra.frontend.image import load_photo, to_grey
+from numbra.frontend.image import load_photo
 from numbra.frontend.stopwatch import Stopwatch
-from numbra.frontend.sudoku.glyphs import read_sheet
 from numbra.frontend.sudoku.grid import find_grids
+from numbra.frontend.sudoku.sheet import read_sheet
 from numbra.model.recognizer import Recognizer
 from numbra.sudoku.pipeline import ENOUGH_PX as SUDOKU_PX
 
@@ -79,10 +79,10 @@ def _offers(face: Face) -> list[Candidate]:
 
 
 def _from_grid(case: Case, judges: Sequence[Recognizer]) -> Harvest:
-    picture, label = load_photo(case.paths[0], SUDOKU_PX).pixels, np.array(list(case.label), int).reshape(9, 9)
+    photo, label = load_photo(case.paths[0], SUDOKU_PX), np.array(list(case.label), int).reshape(9, 9)
     best, best_fit = Harvest(), -1.0
-    for grid in find_grids(to_grey(picture))[:1]:
-        glyphs = read_sheet(picture, grid).glyphs
+    for grid in find_grids(photo.grey)[:1]:
+        glyphs = read_sheet(photo, grid).glyphs
         for quarters in range(4):
             givens = [glyph for glyph in (glyph.turned(quarters) for glyph in glyphs) if label[glyph.row, glyph.column]]
             if givens and len(givens) >= MIN_OCCUPIED * np.count_nonzero(label):

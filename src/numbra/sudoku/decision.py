@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from numbra.frontend.arrays import Array
-from numbra.frontend.sudoku.glyphs import FEWEST_GIVENS, Sheet
+from numbra.frontend.sudoku.sheet import FEWEST_GIVENS, Sheet
 from numbra.model.recognizer import Calibration
 from numbra.results import Cell, Code, Grid, Repair, SudokuReading, name_cells
 from numbra.rules import SearchLimitError, Solver, conflicts
@@ -42,23 +42,20 @@ def _apply_rules(
 ) -> SudokuReading:
     board = _board(turn, given)
     doubts = _doubts(turn, likeness, given, entry, calibration)
-    reading = SudokuReading(
-        guess=_grid(board),
-        cell_confidence=_cell_confidence(turn, likeness, board, entry),
-        doubtful=_cells({doubt.cell for doubt in doubts}),
-    )
     settled = settle(board, doubts, solver)
+    guess = settled.board if settled else board
+    reading = SudokuReading(
+        guess=_grid(guess),
+        confidence=settled.share if settled else 0.0,
+        cell_confidence=_cell_confidence(turn, likeness, guess, entry),
+        doubtful=_cells({doubt.cell for doubt in doubts}),
+        repairs=tuple(
+            Repair(divmod(cell, 9), board[cell], guess[cell]) for cell in range(81) if guess[cell] != board[cell]
+        ),
+    )
     if not settled:
         code, reason, blamed = _fault(board, [doubt.cell for doubt in doubts], solver)
         return replace(reading, code=code, reason=reason, faults=_cells(blamed))
-    changed = [cell for cell in range(81) if settled.board[cell] != board[cell]]
-    reading = replace(
-        reading,
-        guess=_grid(settled.board),
-        confidence=settled.share,
-        cell_confidence=_cell_confidence(turn, likeness, settled.board, entry),
-        repairs=tuple(Repair(divmod(cell, 9), board[cell], settled.board[cell]) for cell in changed),
-    )
     if settled.share < MIN_CONFIDENCE:
         faults = _cells(settled.contested)
         reason = f"two readings each make a proper puzzle; they differ at {name_cells(faults)}"

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Array
-from numbra.frontend.sudoku.glyphs import FEWEST_GIVENS, Glyph, Sheet
+from numbra.frontend.sudoku.glyphs import Glyph
+from numbra.frontend.sudoku.sheet import FEWEST_GIVENS, Sheet
 from numbra.rules import Solver, conflicts
 
 # Glyphs of one style lie closer than these to some other of that style. Only a screenshot shows the last two truly.
@@ -15,12 +16,15 @@ PAPER_GAP = 50  # grey levels
 def find_entries(sheet: Sheet, glyphs: list[Glyph], digits: list[int], solver: Solver) -> list[int]:
     """Return the indices of the glyphs that a player entered; none, where nothing tells them apart."""
     lab = cv2.cvtColor(np.array([[glyph.colour for glyph in glyphs]], np.float32) / 255, cv2.COLOR_BGR2Lab)[0]
-    weight = np.log([glyph.stroke_px for glyph in glyphs])
-    features = np.c_[lab[:, 1:] / HUE_GAP, lab[:, 0] / LIGHTNESS_GAP * sheet.flat, weight / WEIGHT_GAP * sheet.flat]
-    paper = np.array([glyph.paper for glyph in glyphs])
+    features = np.zeros((len(glyphs), 4))
+    features[:, :2] = lab[:, 1:] / HUE_GAP
+    if sheet.flat:
+        features[:, 2] = lab[:, 0] / LIGHTNESS_GAP
+        features[:, 3] = np.log([glyph.stroke_px() for glyph in glyphs]) / WEIGHT_GAP
     styles = _styles(features)
     if len(styles) == 1:
         return []
+    paper = np.array([glyph.paper for glyph in glyphs])
 
     def board(members: Array) -> list[int]:
         cells = {9 * glyphs[index].row + glyphs[index].column: digits[index] for index in members}
@@ -58,6 +62,8 @@ def _styles(features: Array) -> list[Array]:
     """Return the groups that steps shorter than 1 connect."""
     linked = np.linalg.norm(features[:, None] - features, axis=2) < 1
     group = np.arange(len(features))
+    if linked[0].all():
+        return [group]
     while not np.array_equal(group, lowest := np.where(linked, group, len(group)).min(1)):
         group = lowest
-    return [np.flatnonzero(group == name) for name in np.unique(group)]
+    return [np.flatnonzero(group == name) for name in sorted(set(group.tolist()))]

@@ -69,7 +69,7 @@ def compare_glyphs(turn: Turn, flat: bool) -> Likeness | None:
     retinted = np.linalg.norm(tint - _middle(tint[near]), axis=1)
     written = np.count_nonzero(legible & (odds < -4) & (taller > np.log(NOTE_HEIGHT)))
     if written > 1:
-        weight = np.log([glyph.stroke_px for glyph in turn.glyphs])
+        weight = np.log([glyph.stroke_px() for glyph in turn.glyphs])
         other_pen = np.abs(weight - _middle(weight[near])) / WEIGHT_SPREAD
         if not flat:  # among handwriting, another pen, colour or pressure says more
             odds -= np.square(np.maximum(other_pen - 1, 0)).clip(max=4) + costs[2] / 2

@@ -46,15 +46,28 @@ class Turn:
 
 
 def find_upright(glyphs: list[Glyph], recognizer: Recognizer) -> Turn:
-    sample = sorted(glyphs, key=lambda glyph: -glyph.depth * max(glyph.box.width, glyph.box.height))[:SAMPLE]
+    glyphs = sorted(glyphs, key=lambda glyph: -glyph.depth * max(glyph.box.width, glyph.box.height))
+    sample = glyphs[:SAMPLE]
     # A region wider than it is tall is not an upright digit.
     tall = sum(glyph.box.height > glyph.box.width for glyph in sample)
-    turns = (0, 2) if tall == len(sample) else (1, 3) if not tall else (0, 1, 2, 3)
-    tried = score_glyphs([glyph.turned(quarters) for quarters in turns for glyph in sample], 0, recognizer)
-    merits = tried.printed.reshape(len(turns), -1).sum(1)
-    doubtful = merits.max() < SAMPLE / 2  # the sample may be all handwriting
-    contenders = range(4) if doubtful else np.compress(merits >= CONTENDER * merits.max(), turns).tolist()
-    read = [score_glyphs([glyph.turned(quarters) for glyph in glyphs], quarters, recognizer) for quarters in contenders]
+    axes = (0,) if tall == SAMPLE else (1,) if not tall else (0, 1)
+    crops = stack_crops([glyph.turned(quarters).crop() for quarters in axes for glyph in sample])
+    crops = np.concatenate([crops, crops[:, ::-1, ::-1]])
+    scores = recognizer.score(crops)
+    merits = scores.classes[:, 1:10].reshape(2 * len(axes), -1).sum(1).tolist()
+    if max(merits) < SAMPLE / 2:  # the sample may be all handwriting
+        read = [score_glyphs([glyph.turned(turn) for glyph in glyphs], turn, recognizer) for turn in range(4)]
+        return max(read, key=lambda turn: turn.merit)
+
+    def read_on(index: int, quarters: int) -> Turn:
+        turned, tried = [glyph.turned(quarters) for glyph in glyphs], slice(index * SAMPLE, (index + 1) * SAMPLE)
+        rest = score_glyphs(turned[SAMPLE:], quarters, recognizer)
+        classes = np.concatenate([scores.classes[tried], rest.scores.classes])
+        sureness = np.concatenate([scores.sureness[tried], rest.scores.sureness])
+        return Turn(quarters, turned, np.concatenate([crops[tried], rest.crops]), Scores(classes, sureness))
+
+    turns = enumerate([*axes, *(quarters + 2 for quarters in axes)])
+    read = [read_on(index, quarters) for index, quarters in turns if merits[index] >= CONTENDER * max(merits)]
     return max(read, key=lambda turn: turn.merit) if len(read) > 1 else read[0]
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from numbra.frontend.arrays import Array
-from numbra.frontend.image import Photo, Source, load_photo, to_grey
+from numbra.frontend.image import Photo, Source, load_photo
 from numbra.frontend.stopwatch import Stopwatch
-from numbra.frontend.sudoku.glyphs import Sheet, read_sheet
 from numbra.frontend.sudoku.grid import PROMINENT, GridOutline, find_grids
+from numbra.frontend.sudoku.sheet import Sheet, read_sheet
 from numbra.model.recognizer import Recognizer
 from numbra.results import Code, SudokuReading
 from numbra.sudoku.decision import decide
@@ -40,7 +40,7 @@ def trace_sudoku(source: Source, recognizer: Recognizer) -> SudokuTrace:
     watch = Stopwatch()
     photo = load_photo(source, ENOUGH_PX)
     watch.lap("picture")
-    grids = find_grids(to_grey(photo.pixels))
+    grids = find_grids(photo.grey)
     watch.lap("grid")
     traces = []
     for grid in grids:
@@ -53,7 +53,7 @@ def trace_sudoku(source: Source, recognizer: Recognizer) -> SudokuTrace:
 
 
 def _read_grid(photo: Photo, grid: GridOutline, recognizer: Recognizer, watch: Stopwatch) -> SudokuTrace:
-    sheet = read_sheet(photo.pixels, grid)
+    sheet = read_sheet(photo, grid)
     watch.lap("ink")
     if len(sheet.glyphs) < FEWEST_DIGITS:
         return SudokuTrace(photo, watch, NO_PUZZLE, grid.crossings, sheet)
