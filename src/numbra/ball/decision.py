@@ -13,6 +13,7 @@ from numbra.results import BallReading, Code
 DISSENT = 2.5  # a print that speaks against the winner counts this many times over
 CLEAR_UP = 0.6  # the votes of marks and letters (1 for each clear one) that settle which way is up
 FAINT_UP = 0.3  # below this they are noise, and the range may rule a turned reading out
+PLAIN_UP = 0.95
 SEEN_TILT_DEG = 60  # a print nearer than this is expected to show its mark
 
 
@@ -62,8 +63,8 @@ def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Ca
     reading = BallReading(
         guess=guess, confidence=confidence, code=code, reason=reason, alternatives=alternatives, prints=summaries
     )
-    # Digits that read both ways up need a second mark, as any one may be a misprint.
-    marks = sum(abs(vote) > FAINT_UP for vote, _ in votes.values())
+    # Digits that read both ways up need a second mark, as any one may be a misprint. A far smear is none.
+    marks = sum(abs(vote) > (FAINT_UP if tilt < SEEN_TILT_DEG else PLAIN_UP) for vote, tilt in votes.values())
     marked = len(possible) == 1 and abs(sum(vote for vote, _ in votes.values())) >= CLEAR_UP and marks >= len(ways)
     return Verdict(reading, margin, marked, possible[0])
 
@@ -111,7 +112,7 @@ def _ways_up(ways: list[int], votes: dict[int, tuple[float, float]], numbers: fr
         # One mark alone may be a misprint or a smear, unless no other print is near enough to show its own.
         silent = any(sign * vote <= FAINT_UP and tilt < SEEN_TILT_DEG for vote, tilt in votes.values())
         seconded = not silent or sum(aye > FAINT_UP for aye in ayes) > 1
-        plain = TEXTS[way] == str(int(TEXTS[way])) or max(ayes, default=0) > 0.95
+        plain = TEXTS[way] == str(int(TEXTS[way])) or max(ayes, default=0) > PLAIN_UP
         if lead >= CLEAR_UP and seconded and plain:
             return [way]
         leads.append(lead)

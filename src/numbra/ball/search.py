@@ -16,7 +16,6 @@ OBVIOUS_MARGIN, SETTLED_MARGIN = 8.0, 6.0  # the first is more than any one prin
 FAR_TILT_DEG = 62  # on a marked ball, a print further out is not worth more angles
 SAME_DEG = 6
 LIKELY_ANGLES, SPARE_ANGLES = 3, 3  # for each print, and for the whole ball; more read no more balls
-FEW_PRINTS = 2  # a ball that shows no more has no print to spare
 
 
 class Attempts:
@@ -80,7 +79,7 @@ class Search:
                 spare -= 1
                 if offer := seen.at([angle]):
                     verdict = self._judge([(seen, offer)])
-        if _is_lead(verdict) and (len(faces) > FEW_PRINTS or verdict.margin >= SETTLED_MARGIN):
+        if _is_lead(verdict) and (len(faces) > 1 or verdict.margin >= SETTLED_MARGIN):
             return verdict
         # With no mark to go by, the digits decide which way is up.
         unmarked = [seen for seen in self.prints if not seen.evidence.is_marked and self._is_open(seen, verdict)]
