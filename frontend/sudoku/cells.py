@@ -62,7 +62,7 @@ def find_patches(lines: Grey) -> Patches:
         hull = cv2.convexHull(contours[index])
         hull_area = cv2.contourArea(hull)
         if len(hull) >= 4 and area > MIN_SOLIDITY * hull_area:
-            quad = cv2.approxPolyN(hull, 4)
+            quad = cv2.approxPolyN(hull, 4, ensure_convex=False)
             if quad.size == 8 and hull_area > MIN_FILL * cv2.contourArea(quad):
                 quads.append(quad)
     a, b, c, d = np.array(quads, float).reshape(-1, 4, 2).transpose(1, 0, 2)

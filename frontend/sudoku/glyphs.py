@@ -8,14 +8,16 @@ import numpy as np
 
 from numbra.frontend.arrays import Array, Grey, Ink, Picture
 from numbra.frontend.crop import Box, find_pieces, make_crop
+from numbra.frontend.sudoku.mesh import Mesh
 
 CELL_PX = 48
 RIM_PX, CORE_PX = 3, 13  # from a cell's side: where lines lie, and where every digit reaches
 CORE = np.s_[CORE_PX:-CORE_PX, CORE_PX:-CORE_PX]
 WITHIN_RIM = np.pad(np.ones((CELL_PX - 2 * RIM_PX,) * 2, bool), RIM_PX)
 INK_LEVEL = 0.45  # of the cell's own strongest ink
-COLOUR_SAMPLES = (np.arange(32) + 0.5) / 32  # spread over a glyph's deepest ink
-SAMPLE_WEIGHTS = np.full(len(COLOUR_SAMPLES), 1 / len(COLOUR_SAMPLES))
+SPECK_PX = 5
+COLOUR_SAMPLES = 24
+SAMPLED, SAMPLE_WEIGHTS = np.arange(COLOUR_SAMPLES), np.full(COLOUR_SAMPLES, 1 / COLOUR_SAMPLES)
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Glyph:
     ink: Ink
     box: Box
     depth: float
-    colour: tuple[float, ...]
+    colour: list[float]
     paper: int
 
     def turned(self, quarters: int) -> "Glyph":
@@ -62,8 +64,8 @@ def by_cell(sheet: Array) -> Array:
     return sheet.reshape(9, CELL_PX, 9, CELL_PX).swapaxes(1, 2)
 
 
-def find_glyphs(ink: Grey, peaks: Array, paper: Array, picture: Picture, maps: tuple[Array, Array]) -> list[Glyph]:
-    """Return the glyphs in the cells whose peak of ink is not 0. `maps` lead from the sheet back to the picture."""
+def find_glyphs(ink: Grey, peaks: Array, paper: Array, picture: Picture, mesh: Mesh) -> list[Glyph]:
+    """Return the glyphs in the cells whose peak of ink is not 0. Their colours come from the picture."""
     rows, columns = peaks.nonzero()
     if not len(rows):
         return []
@@ -72,34 +74,32 @@ def find_glyphs(ink: Grey, peaks: Array, paper: Array, picture: Picture, maps: t
     labels, boxes, areas = find_pieces(inked.reshape(-1, CELL_PX))
     labels, pieces = labels.reshape(inks.shape), defaultdict[int, dict[int, Box]](dict)
     for label, (left, top, right, bottom) in boxes.items():
-        if areas[label] >= 5:
+        if areas[label] >= SPECK_PX:
             pieces[top // CELL_PX][label] = Box(left, top % CELL_PX, right, bottom - top + top % CELL_PX)
-    mains = {at: main for at in sorted(pieces) if (main := _main_region(pieces[at], areas, labels[at]))}
-    if not mains:
+    regions = [(at, *main) for at in sorted(pieces) if (main := _main_region(pieces[at], areas, labels[at]))]
+    if not regions:
         return []
 
-    is_kept = np.zeros(len(areas), np.uint8)
-    is_kept[[label for _, kept in mains.values() for label in kept]] = 1
-    strokes = (inks * is_kept.take(labels))[list(mains)].reshape(len(mains), -1)
-    rows, columns, depths = rows[list(mains)], columns[list(mains)], strokes.max(1)
+    held, mains, bounds = map(list, zip(*regions, strict=True))
+    inks, rows, columns = inks[held], rows[held], columns[held]
+    strokes = (inks * (labels[held] == np.array(mains, labels.dtype)[:, None, None])).reshape(len(held), -1)
+    depths = strokes.max(1)
+    y, x = np.divmod(_deepest(strokes, depths), CELL_PX)
+    samples = np.atleast_3d(mesh.sample(picture, CELL_PX * rows[:, None] + y, CELL_PX * columns[:, None] + x))
+    colours = (SAMPLE_WEIGHTS @ samples * np.ones(3)).tolist()
+    shares, papers = inks * np.float32(1 / 255), paper[rows, columns].tolist()
+    return list(map(Glyph, rows.tolist(), columns.tolist(), shares, bounds, (depths / 255).tolist(), colours, papers))
+
+
+def _deepest(strokes: Array, depths: Array) -> Array:
+    """Return, for each row of strokes, the indices of COLOUR_SAMPLES pixels from all over its deepest ink."""
     deepest = np.flatnonzero(strokes >= np.ceil(0.85 * depths[:, None]).astype(np.uint8))
-    starts = deepest.searchsorted(np.arange(len(mains) + 1) * CELL_PX**2)[:, None]
-    samples = deepest[(starts[:-1] + np.diff(starts, axis=0) * COLOUR_SAMPLES).astype(np.intp)]
-    y, x = np.divmod(samples % CELL_PX**2, CELL_PX)
-    across, down = (by_cell(axis)[rows[:, None], columns[:, None], y, x] for axis in maps)
-    colours = np.atleast_3d(cv2.remap(picture, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
-    shares = inks * np.float32(1 / 255)
-    measures = (rows, columns, depths / 255, SAMPLE_WEIGHTS @ colours * np.ones(3), paper[rows, columns])
-    return [
-        Glyph(row, column, shares[at], box, depth, tuple(colour), level)
-        for (at, (box, _)), row, column, depth, colour, level in zip(
-            mains.items(), *(measure.tolist() for measure in measures), strict=True
-        )
-    ]
+    starts = deepest.searchsorted(np.arange(len(strokes) + 1) * CELL_PX**2)[:, None]
+    return np.asarray(deepest[starts[:-1] + (starts[1:] - starts[:-1]) * SAMPLED // COLOUR_SAMPLES] % CELL_PX**2)
 
 
-def _main_region(boxes: dict[int, Box], areas: list[int], labels: Array) -> tuple[Box, list[int]] | None:
-    """Keep the main piece, and those that thin strokes have left beside it; strip lines and specks."""
+def _main_region(boxes: dict[int, Box], areas: list[int], labels: Array) -> tuple[int, Box] | None:
+    """Return the main piece, and its bounds with those that thin strokes have left beside it. Lines are none."""
     weights = {}
     for label, (left, top, right, bottom) in boxes.items():
         central = max(left, top) < CELL_PX - CORE_PX and min(right, bottom) > CORE_PX
@@ -110,9 +110,9 @@ def _main_region(boxes: dict[int, Box], areas: list[int], labels: Array) -> tupl
     if not weights:
         return None
     main, *others = sorted(weights, key=weights.__getitem__, reverse=True)
-    box, kept = boxes[main], [main]
+    box = boxes[main]
     for label in others:
         piece = boxes[label]
         if max(piece.left - box.right, box.left - piece.right, piece.top - box.bottom, box.top - piece.bottom) <= 2:
-            box, kept = Box.union([box, piece]), [*kept, label]
-    return (box, kept) if max(box.width, box.height) >= 6 else None
+            box = Box.union([box, piece])
+    return (main, box) if max(box.width, box.height) >= 6 else None

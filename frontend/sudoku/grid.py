@@ -1,7 +1,6 @@
 """Find Sudoku grids: the nine by nine cells of a lattice that are best ruled, and their 10×10 crossings."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import cv2
 import numpy as np
@@ -10,6 +9,7 @@ from numbra.frontend.arrays import Array, Grey
 from numbra.frontend.image import shrink
 from numbra.frontend.sudoku.cells import draw_edges, find_lines, find_patches
 from numbra.frontend.sudoku.lattice import Lattice, find_lattices
+from numbra.frontend.sudoku.mesh import Mesh
 
 # Longest side, faintest line in grey levels, and whether to take any edge for a line. Most pictures need the first.
 SEARCHES = (
@@ -78,24 +78,6 @@ def find_grids(grey: Grey) -> list[GridOutline]:
     return sorted(distinct, key=lambda grid: -grid.area)
 
 
-def square_maps(crossings: Array, cell_px: int) -> tuple[Array, Array]:
-    """Return the x and y in the picture of each pixel of the cells between the crossings, as squares of `cell_px`."""
-    down, across = _between(crossings.shape[0], cell_px), _between(crossings.shape[1], cell_px).T
-    x, y = crossings.astype(np.float32).transpose(2, 0, 1)
-    return down @ (x @ across), down @ (y @ across)
-
-
-@cache
-def _between(lines: int, cell_px: int) -> Array:
-    """Return the weights (pixel, line) that interpolate between lines."""
-    places = (np.arange((lines - 1) * cell_px) + 0.5) / cell_px
-    return np.asarray(np.maximum(1 - np.abs(places[:, None] - np.arange(lines)), 0), np.float32)
-
-
-def square(grey: Grey, maps: tuple[Array, Array]) -> Grey:
-    return cv2.remap(grey, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-
 def _best_window(grey: Grey, lattice: Lattice, cells_per_patch: int) -> GridOutline | None:
     # Every window that shares most of the lattice, in cells, with one more cell all round to see the border in.
     low, high = lattice.places.min(0) * cells_per_patch, (lattice.places.max(0) + 1) * cells_per_patch
@@ -105,7 +87,7 @@ def _best_window(grey: Grey, lattice: Lattice, cells_per_patch: int) -> GridOutl
     spare = np.maximum(9 - (high - low), 0 if certain else 1) + 1
     columns, rows = (np.arange(start, stop + 1) for start, stop in zip(low - spare, high + spare, strict=True))
     points = (columns + 1j * rows[:, None]).view(float).reshape(len(rows), -1, 2)
-    probe = square(grey, square_maps(lattice.to_picture(points / cells_per_patch - 0.5), PROBE_PX))
+    probe = Mesh(lattice.to_picture(points / cells_per_patch - 0.5), PROBE_PX).square(grey)
     (across, drop), (down, shift) = _measure_lines(probe), _measure_lines(cv2.transpose(probe))
 
     # A window scores by the lines within it. Its border counts for less, as some grids have none.

@@ -9,7 +9,8 @@ from numbra.frontend.arrays import Array, Grey
 from numbra.frontend.crop import find_ink_levels
 from numbra.frontend.image import Photo, shrink
 from numbra.frontend.sudoku.glyphs import CELL_PX, CORE_PX, RIM_PX, Glyph, by_cell, find_glyphs
-from numbra.frontend.sudoku.grid import GridOutline, square, square_maps
+from numbra.frontend.sudoku.grid import GridOutline
+from numbra.frontend.sudoku.mesh import Mesh
 
 STROKE_PX, LINE_PX = 21, 45
 LINE = np.ones((LINE_PX, 1), np.uint8)
@@ -33,8 +34,8 @@ def read_sheet(photo: Photo, grid: GridOutline) -> Sheet:
     oversize = np.sqrt(grid.area) / (9 * CELL_PX)
     longest_px = max(photo.grey.shape) / 2 ** int(np.log2(max(oversize * 1.3, 1)))
     picture, small = shrink(photo.pixels, longest_px), shrink(photo.grey, longest_px)
-    maps = square_maps((grid.crossings + 0.5) * np.divide(small.shape, photo.grey.shape)[::-1] - 0.5, CELL_PX)
-    grey = square(small, maps)
+    mesh = Mesh((grid.crossings + 0.5) * np.divide(small.shape, photo.grey.shape)[::-1] - 0.5, CELL_PX)
+    grey = mesh.square(small)
 
     samples = by_cell(cv2.GaussianBlur(grey, (3, 3), 0))[:, :, 6:-6:2, 6:-6:2]
     levels = np.sort(samples.reshape(9, 9, -1).astype(np.int16))
@@ -56,7 +57,7 @@ def read_sheet(photo: Photo, grid: GridOutline) -> Sheet:
         dark_on_light = cv2.min(dark_on_light, _spread(np.where(inverted, 255 - paper, paper)))
     ink = _without_lines(dark_on_light)
     black = paper < 0.4 * cv2.dilate(paper.astype(np.uint8), np.ones((3, 3), np.uint8))
-    glyphs = find_glyphs(ink, _peaks(ink), paper, picture, maps)
+    glyphs = find_glyphs(ink, _peaks(ink), paper, picture, mesh)
     return Sheet(grey, ink, glyphs, flat, dark_theme, bool(black.sum() >= 6))
 
 
