@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pytest
 
@@ -8,7 +9,7 @@ from numbra.ball.decision import decide
 from numbra.datasets.ball import Ball
 from numbra.datasets.ball_camera import Shot, photograph
 from numbra.datasets.ball_cases import harsh_case, plain_case
-from numbra.datasets.fonts import BUILT_IN
+from numbra.datasets.fonts import BUILT_IN, Face, Fonts
 from numbra.datasets.make import load_make, make_names
 from numbra.frontend.ball.numbers import parse_numbers
 
@@ -67,6 +68,40 @@ def test_one_mark_on_the_wrong_side_gives_no_wrong_number(reader, shoot, number,
     assert read <= {number, None}
 
 
+@pytest.mark.parametrize(("number", "make", "seed"), [(6, "ring-t", 40), (68, "ring-t", 5), (9, "ring-underline", 30)])
+def test_smear_on_a_far_print_does_not_second_a_misplaced_mark(reader, shoot, number, make, seed):
+    assert reader.read_ball(*shoot(number, make, seed, tilt=0, flipped=True)).number in (number, None)
+
+
+@pytest.mark.parametrize(("number", "seed"), [(10, 15), (10, 21), (10, 52), (60, 79), (86, 11), (90, 79)])
+def test_close_digits_that_blur_has_joined_are_parted(reader, shoot, number, seed):
+    assert reader.read_ball(*shoot(number, seed=seed, shot=Shot(blur=0.005, radius=0.36))).number == number
+
+
+class LongFlagged(Face):
+    def glyph(self, text):
+        glyph = cv2.dilate(np.pad(super().glyph(text), 4), np.ones((9, 9), np.uint8))
+        if text == "1":
+            glyph = np.zeros((len(glyph), 44), np.uint8)
+            glyph[:, 23:] = glyph[:19] = 255
+        return glyph
+
+
+def test_heavy_one_with_a_long_flag_is_no_seven(reader):
+    fonts, numbers = Fonts((LongFlagged("flagged"),)), [*range(10, 20), *range(21, 91, 10)] * 2
+    cases = [plain_case(load_make("ring-t"), fonts, 0.3, np.random.default_rng(at), n) for at, n in enumerate(numbers)]
+    read = [reader.read_ball(*case.exposures).number for case in cases]
+    assert all(got in (number, None) for number, got in zip(numbers, read, strict=True))
+    assert read.count(None) <= 3
+
+
+def test_two_prints_that_agree_settle_a_ball_but_a_damaged_one_calls_in_the_rest(reader, shoot):
+    whole, damaged = (reader.read_ball(*shoot(47, seed=1, lost=lost)) for lost in (None, 0))
+    assert (whole.number, [seen.text for seen in whole.prints]) == (47, ["47", "47"])
+    assert (damaged.number, damaged.prints[0].text) == (47, "?7")
+    assert len(damaged.prints) > 2
+
+
 def test_halves_of_a_number_from_different_prints_are_not_joined(reader, shoot):
     tens, units = (
         reader.trace_ball(*shoot(number, seed=1, lost=lost)).prints[0] for number, lost in ((65, 1), (29, 0))
@@ -76,7 +111,6 @@ def test_halves_of_a_number_from_different_prints_are_not_joined(reader, shoot):
 
 
 def test_prints_that_disagree_are_refused(reader):
-
     balls = [Ball(number, load_make("ring-t"), BUILT_IN) for number in (47, 52)]
     out = balls[0].frames[:, 2]
     neighbour = out[np.argsort(out @ out[0])[-2]]

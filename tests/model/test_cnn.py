@@ -6,7 +6,7 @@ import pytest
 
 from numbra import ModelError, Reader
 from numbra.datasets.training_set import render_crops
-from numbra.model.cnn import SHIPPED_MODEL
+from numbra.model.cnn import SHIPPED_MODEL, SHIPPED_WEIGHTS
 
 
 def test_shipped_model_reads_a_font_that_it_never_saw(reader, fonts):
@@ -14,8 +14,15 @@ def test_shipped_model_reads_a_font_that_it_never_saw(reader, fonts):
     assert np.mean(reader.recognizer.score(crops).classes.argmax(1) == labels) > 0.95
 
 
-def test_shipped_model_is_small_and_holds_no_paths():
-    content = SHIPPED_MODEL.read_bytes()
+def test_shipped_model_is_the_shipped_weights_in_eight_bits(reader, fonts):
+    crops, _ = render_crops(fonts, 1000, seed=1)
+    small, exact = reader.recognizer.score(crops).classes, Reader(SHIPPED_WEIGHTS).recognizer.score(crops).classes
+    assert np.abs(small - exact).max(1).mean() < 0.004
+
+
+@pytest.mark.parametrize("path", [SHIPPED_MODEL, SHIPPED_WEIGHTS])
+def test_shipped_model_is_small_and_holds_no_paths(path):
+    content = path.read_bytes()
     assert len(content) < 1_000_000
     assert b"site-packages" not in content
     assert b".py" + b'"' not in content
