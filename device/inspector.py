@@ -31,7 +31,9 @@ def conclude(readings: list[BallReading], agreeing: int) -> Finding | None:
     numbers = sorted({reading.number or 0 for reading in accepted})
     if len(numbers) > 1:
         return Finding(reason=f"two looks disagree: {numbers[0]} and {numbers[1]}")
-    if len(accepted) >= agreeing:
+    # A ball that is hard to read gets many looks, and one of them may be sure and wrong.
+    disputed = len({reading.guess for reading in readings} - {None}) > 1
+    if len(accepted) >= max(agreeing, 2 * disputed):
         return Finding(number=numbers[0], confidence=min(reading.confidence for reading in accepted))
     if len(readings) >= EMPTY_LOOKS and all(reading.code is Code.NO_BALL for reading in readings):
         return Finding(empty=True)

@@ -114,3 +114,11 @@ def test_a_planted_wrong_lost_or_repeated_call_is_counted(hall, statement, count
     hall.db.run(statement)
     summary = simulation.summary()
     assert {key: summary[key] for key in ("wrong", "lost", "duplicated") if summary[key]} == {counted: 1}
+
+
+def test_fast_mode_wants_a_second_look_once_any_look_has_guessed_another_number():
+    sure, blurred, other = BallReading(guess=15), *(BallReading(guess=n, code=Code.UNSURE) for n in (15, 16))
+    assert conclude([blurred, BallReading(code=Code.NO_PRINT), sure], 1).number == 15
+    assert conclude([other, sure], 1) is None
+    assert conclude([other, sure, blurred], 1) is None
+    assert conclude([other, sure, sure], 1).number == 15

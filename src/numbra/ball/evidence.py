@@ -26,6 +26,7 @@ STROKE_SUPPORT = (0.6, 0.72)  # any stray stroke looks like a 1, so a lone 1 nee
 CLIPPED_CAP = 2.8  # a 7 that is partly covered is a 1
 BROKEN = (0.5, 0.8)  # a lone digit whose largest piece holds less of its ink than the second may be a pair on its side
 BRIDGE = (0.05, 0.3)  # a cut through this much ink may have made two digits of one
+ANY_CUT = 0.35  # of that doubt: even a thin cut may give the bar of a 7 to the 1 beside it
 OFF_CENTRE = (0.09, 0.15)  # digit heights: a true single digit sits within the first, a pair's survivor beyond both
 PAIR_OFF_CENTRE = (0.25, 0.45)
 STRAY_INK = (0.2, 0.6)  # as a share of the digits' ink: more than the first may be another digit
@@ -91,7 +92,7 @@ def weigh_print(face: Face, candidates: list[Candidate], scores: list[Array]) ->
             continue
         most = CLIPPED_CAP if candidate.clipped else math.inf
         slack = [[1 + math.exp(-min(trust * _cap(tilt), most))] for tilt in candidate.tilts_deg]
-        forced = ramp(candidate.bridge, BRIDGE)
+        forced = max(ramp(candidate.bridge, BRIDGE), ANY_CUT) if candidate.bridge else 0
         digits = np.log(np.minimum(np.array(slack) - classes[:, :10], 1)) * (0.55 * forced - 1)
         marked = max(candidate.upright, 0) * (1 - forced)
         weight = (1 - AGAINST_MARK * max(-candidate.upright, 0)) * (1 - ramp(candidate.layout.stray, STRAY_INK))
