@@ -12,6 +12,7 @@ from numbra.errors import HardwareError, ImageError
 from numbra.reader import Reader
 from numbra.results import BallReading, Code
 
+SURE_ALONE = 0.999  # a less confident look needs another that at least guesses the same
 EMPTY_LOOKS = 2  # a pocket taken for empty loses its ball, so even fast mode looks twice
 
 
@@ -32,8 +33,9 @@ def conclude(readings: list[BallReading], agreeing: int) -> Finding | None:
     if len(numbers) > 1:
         return Finding(reason=f"two looks disagree: {numbers[0]} and {numbers[1]}")
     # A ball that is hard to read gets many looks, and one of them may be sure and wrong.
-    disputed = len({reading.guess for reading in readings} - {None}) > 1
-    if len(accepted) >= max(agreeing, 2 * disputed):
+    guesses = [reading.guess for reading in readings if reading.guess is not None]
+    borne_out = len(guesses) > 1 or any(reading.confidence >= SURE_ALONE for reading in accepted)
+    if borne_out and len(accepted) >= max(agreeing, 2 * (len(set(guesses)) > 1)):
         return Finding(number=numbers[0], confidence=min(reading.confidence for reading in accepted))
     if len(readings) >= EMPTY_LOOKS and all(reading.code is Code.NO_BALL for reading in readings):
         return Finding(empty=True)

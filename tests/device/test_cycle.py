@@ -116,9 +116,12 @@ def test_a_planted_wrong_lost_or_repeated_call_is_counted(hall, statement, count
     assert {key: summary[key] for key in ("wrong", "lost", "duplicated") if summary[key]} == {counted: 1}
 
 
-def test_fast_mode_wants_a_second_look_once_any_look_has_guessed_another_number():
-    sure, blurred, other = BallReading(guess=15), *(BallReading(guess=n, code=Code.UNSURE) for n in (15, 16))
-    assert conclude([blurred, BallReading(code=Code.NO_PRINT), sure], 1).number == 15
+def test_fast_mode_wants_a_second_look_if_one_is_barely_sure_or_two_guesses_differ():
+    sure, barely = (BallReading(guess=15, confidence=confidence) for confidence in (0.9999, 0.996))
+    blurred, other = (BallReading(guess=number, code=Code.UNSURE) for number in (15, 16))
+    assert conclude([BallReading(code=Code.NO_PRINT), sure], 1).number == 15
+    assert conclude([BallReading(code=Code.NO_PRINT), barely], 1) is None
+    assert conclude([barely, blurred], 1).number == 15
     assert conclude([other, sure], 1) is None
     assert conclude([other, sure, blurred], 1) is None
     assert conclude([other, sure, sure], 1).number == 15

@@ -14,6 +14,8 @@ DISSENT = 2.5  # a print that speaks against the winner counts this many times o
 CLEAR_UP = 0.6  # the votes of marks and letters (1 for each clear one) that settle which way is up
 FAINT_UP = 0.3  # below this they are noise, and the range may rule a turned reading out
 PLAIN_UP = 0.95
+AGAINST_DIGITS = 0.45  # marks cannot choose a way up whose digits have less than this share of the other's evidence
+MANY_PRINTS = 3  # with more in view, one mark alone is never enough
 SEEN_TILT_DEG = 60  # a print nearer than this is expected to show its mark
 
 
@@ -39,7 +41,7 @@ def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Ca
     ways = [best] if turned in (None, TEXTS[best]) else [best, TEXTS.index(str(turned))]
     margin, rival, contested = _margin(support, ways)
     votes = _votes(prints, ways)
-    possible = _ways_up(ways, votes, numbers) if len(ways) == 2 else ways
+    possible = _ways_up(ways, support.take(ways, 1), votes, numbers) if len(ways) == 2 else ways
     guess = int(TEXTS[possible[0]])
     confidence = calibration.ball_confidence(margin)
 
@@ -101,19 +103,22 @@ def _votes(prints: list[PrintEvidence], ways: list[int]) -> dict[int, tuple[floa
     return votes
 
 
-def _ways_up(ways: list[int], votes: dict[int, tuple[float, float]], numbers: frozenset[int]) -> list[int]:
+def _ways_up(
+    ways: list[int], support: Array, votes: dict[int, tuple[float, float]], numbers: frozenset[int]
+) -> list[int]:
     """Return the one or two readings that the marks and the range leave possible."""
     # "09" is a number only where marks say so; otherwise it is 60 upside down.
     in_play = [way for way in ways if int(TEXTS[way]) in numbers and TEXTS[way] == str(int(TEXTS[way]))]
-    leads = []
-    for way, sign in zip(ways, (1, -1), strict=True):
+    leads, totals = [], support.sum(0).tolist()
+    for way, sign, total in zip(ways, (1, -1), totals, strict=True):
         ayes = [sign * vote for vote, _ in votes.values() if sign * vote > 0]
         lead = sum(ayes) - DISSENT * sum(-sign * vote for vote, _ in votes.values() if sign * vote < 0)
         # One mark alone may be a misprint or a smear, unless no other print is near enough to show its own.
         silent = any(sign * vote <= FAINT_UP and tilt < SEEN_TILT_DEG for vote, tilt in votes.values())
-        seconded = not silent or sum(aye > FAINT_UP for aye in ayes) > 1
-        plain = TEXTS[way] == str(int(TEXTS[way])) or max(ayes, default=0) > PLAIN_UP
-        if lead >= CLEAR_UP and seconded and plain:
+        seconded = not (silent or len(support) > MANY_PRINTS) or sum(aye > FAINT_UP for aye in ayes) > 1
+        # Faint signs do not add up to a clear one: the stems of worn Ts all look a little like letters.
+        plain = max(ayes, default=0) >= (CLEAR_UP if TEXTS[way] == str(int(TEXTS[way])) else PLAIN_UP)
+        if lead >= CLEAR_UP and seconded and plain and total > AGAINST_DIGITS * max(totals):
             return [way]
         leads.append(lead)
     if len(in_play) == 1 and leads[1 - ways.index(in_play[0])] < FAINT_UP:
