@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -71,6 +72,18 @@ def test_one_mark_on_the_wrong_side_gives_no_wrong_number(reader, shoot, number,
 @pytest.mark.parametrize(("number", "make", "seed"), [(6, "ring-t", 40), (68, "ring-t", 5), (9, "ring-underline", 30)])
 def test_smear_on_a_far_print_does_not_second_a_misplaced_mark(reader, shoot, number, make, seed):
     assert reader.read_ball(*shoot(number, make, seed, tilt=0, flipped=True)).number in (number, None)
+
+
+def test_faint_signs_on_several_prints_do_not_settle_the_way_up(reader, shoot):
+    def signed(evidence, upright):
+        return replace(evidence, candidates=[replace(seen, upright=upright) for seen in evidence.candidates])
+
+    prints = reader.trace_ball(*shoot(68, seed=1)).prints
+    clear, faint = (
+        decide([signed(seen, upright) for seen in prints], reader.numbers, reader.recognizer.calibration).reading
+        for upright in (0.9, 0.4)
+    )
+    assert (clear.number, faint.code) == (68, "ambiguous")
 
 
 @pytest.mark.parametrize(("number", "seed"), [(10, 15), (10, 21), (10, 52), (60, 79), (86, 11), (90, 79)])
