@@ -18,13 +18,15 @@ def test_simulation_needs_no_config_and_its_log_has_every_draw(numbra, tmp_path)
         "station", "run", "--simulate", "--balls", 8, "--numbers", "1-5", "--journal", "j.db", "--json", cwd=tmp_path
     )
     *draws, summary = map(json.loads, done.stdout.splitlines())
-    assert [summary[key] for key in ("balls", "held", "wrong", "lost", "duplicated")] == [8, 0, 0, 0, 0]
+    assert [summary[key] for key in ("balls", "wrong", "lost", "duplicated")] == [8, 0, 0, 0]
     assert [(draw["game"], draw["sequence"]) for draw in draws[4:6]] == [(1, 5), (2, 1)]
     log = [
         numbra("station", "log", "--journal", "j.db", *form, cwd=tmp_path).stdout.splitlines()
         for form in ([], ["--csv"], ["--json"])
     ]
     assert len(log[0]) == 9
+    # With no font collection the balls are in the computer's own fonts, and an italic 1, drawn twice, may be held.
+    assert summary["held"] == sum(json.loads(row)["source"] == "operator" for row in log[2]) <= 2
     for rows in (csv.DictReader(log[1]), map(json.loads, log[2])):
         assert [{key: int(row[key]) for key in draws[0]} for row in rows] == draws
 
