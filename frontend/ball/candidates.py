@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
@@ -13,6 +14,7 @@ from numbra.frontend.ball.split import split_digits
 from numbra.frontend.crop import Box, make_crop
 
 SWEEP_DEG = tuple(map(float, range(0, 180, 15)))  # recognizers cope with half this step
+SAME_DEG = 6  # closer angles give the same reading
 PLAIN_BAR = 0.45  # a T score
 UNDERNEATH = 0.85  # within 32° of straight down
 WIDE_GAP = 0.87  # the chord of a missing arc of 60°; scratches leave shorter ones
@@ -33,11 +35,16 @@ class Candidate:
 
 def marked_angles(marks: MarkScores) -> list[float]:
     """Return the angles that the T scores suggest, without those that are half turns of one another."""
-    angles: list[float] = []
-    for angle in islice(marks.peaks(FAINT_BAR), 3):
-        if all(abs((angle - other + 90) % 180 - 90) > 6 for other in angles):
-            angles.append(angle)
-    return angles
+    return new_angles(islice(marks.peaks(FAINT_BAR), 3), [])
+
+
+def new_angles(angles_deg: Iterable[float], known_deg: list[float]) -> list[float]:
+    """Return the angles that, either way up, are neither a known one nor an earlier one of their own."""
+    new: list[float] = []
+    for angle in angles_deg:
+        if all(abs((angle - other + 90) % 180 - 90) > SAME_DEG for other in known_deg + new):
+            new.append(angle)
+    return new
 
 
 def find_candidates(face: Face, marks: MarkScores, angles_deg: list[float]) -> list[Candidate]:

@@ -36,8 +36,7 @@ class Viewer:
 
     def __init__(self, frame: Picture, watch: Stopwatch) -> None:
         self._frame, self._watch, self._outlines = frame, watch, find_outlines(frame)
-        self._unwarped: dict[Outline, tuple[Sphere, Grey, PrintFinder]] = {}
-        self._faces: dict[Outline, list[Face]] = {}
+        self._seen: dict[Outline, tuple[BallView, PrintFinder]] = {}
         watch.lap("outline")
 
     def glimpse(self) -> BallView | None:
@@ -68,23 +67,24 @@ class Viewer:
         return view if view.faces or any(seen.solid or seen.completeness >= SURELY_ROUND for seen in outlines) else None
 
     def _view(self, outline: Outline, briefly: bool) -> BallView:
-        if outline not in self._unwarped:
+        if outline not in self._seen:
             sphere = cut_out(self._frame, outline)
             unwarped = unwarp(sphere)
             self._watch.lap("unwarp")
-            self._unwarped[outline] = sphere, unwarped, PrintFinder(sphere, unwarped)
-        sphere, unwarped, finder = self._unwarped[outline]
-        known = {face.place: face for face in self._faces.pop(outline, [])}
+            blank = BallView(outline, sphere, unwarped, [], _rival(outline, self._outlines))
+            self._seen[outline] = blank, PrintFinder(sphere, unwarped)
+        view, finder = self._seen[outline]
+        sphere, known = view.sphere, {face.place: face for face in view.faces}
         loops = finder.clearest(GLIMPSED) if briefly else innermost(finder.all(list(known)))
         self._watch.lap("prints")
         faces: list[Face] = []
         for loop in loops:
             if fits_beside(loop, [face.place for face in faces]) and (face := known.get(loop) or flatten(sphere, loop)):
                 faces.append(face)
-        self._faces[outline] = faces
-        faces.sort(key=lambda face: face.place.tilt_deg)
+        view = replace(view, faces=sorted(faces, key=lambda face: face.place.tilt_deg))
+        self._seen[outline] = view, finder
         self._watch.lap("ink")
-        return BallView(outline, sphere, unwarped, faces, _rival(outline, self._outlines))
+        return view
 
 
 def _rival(ball: Outline, outlines: list[Outline]) -> Outline | None:

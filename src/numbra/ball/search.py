@@ -4,7 +4,7 @@ from functools import cached_property
 
 from numbra.ball.decision import Verdict, decide
 from numbra.ball.evidence import LEGIBLE, PrintEvidence, weigh_print
-from numbra.frontend.ball.candidates import SWEEP_DEG, Candidate, find_candidates, glance, marked_angles
+from numbra.frontend.ball.candidates import SWEEP_DEG, Candidate, find_candidates, glance, marked_angles, new_angles
 from numbra.frontend.ball.face import Face
 from numbra.frontend.ball.mark import score_marks
 from numbra.frontend.ball.rows import row_angles
@@ -14,7 +14,6 @@ from numbra.model.recognizer import Recognizer
 
 OBVIOUS_MARGIN, SETTLED_MARGIN = 8.0, 6.0  # the first is more than any one print can give
 FAR_TILT_DEG = 62  # on a marked ball, a print further out is not worth more angles
-SAME_DEG = 6
 LIKELY_ANGLES, SPARE_ANGLES = 3, 3  # for each print, and for the whole ball; more read no more balls
 
 
@@ -33,24 +32,17 @@ class Attempts:
 
     def likely_angles(self) -> list[float]:
         marked = marked_angles(self.marks)
-        return self._untried(marked[:1] + self._rows + marked[1:])[:LIKELY_ANGLES]
+        return new_angles(marked[:1] + self._rows + marked[1:], self._tried_deg)[:LIKELY_ANGLES]
 
     def at(self, angles_deg: list[float]) -> list[Candidate]:
         """Return the candidates, both ways up, at those of the angles that are new."""
-        new = self._untried(angles_deg)
+        new = new_angles(angles_deg, self._tried_deg)
         self._tried_deg += new
         return find_candidates(self.face, self.marks, new)
 
     @cached_property
     def _rows(self) -> list[float]:
         return row_angles(self.face)
-
-    def _untried(self, angles_deg: list[float]) -> list[float]:
-        new: list[float] = []
-        for angle in angles_deg:
-            if all(abs((angle - other + 90) % 180 - 90) > SAME_DEG for other in self._tried_deg + new):
-                new.append(angle)
-        return new
 
 
 class Search:
