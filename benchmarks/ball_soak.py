@@ -24,12 +24,12 @@ import cv2
 import numpy as np
 
 from numbra import Reader
-from numbra.datasets.ball_camera import photograph
-from numbra.datasets.ball_cases import presented_pose, random_ball, rig_shot
-from numbra.datasets.fonts import find_fonts
-from numbra.datasets.make import load_make
+from numbra.datasets.ball.camera import photograph
+from numbra.datasets.ball.cases import presented_pose, random_ball, rig_shot
+from numbra.datasets.ball.make import load_make
+from numbra.datasets.fonts.catalogue import find_fonts
 from numbra.device.config import ReadingSettings
-from numbra.device.inspector import conclude
+from numbra.device.game.inspector import conclude
 from numbra.frontend.image import save_picture
 from numbra.model.cnn import SHIPPED_MODEL
 

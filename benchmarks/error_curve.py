@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from numbra import Reader
-from numbra.datasets.fonts import find_fonts
+from numbra.datasets.fonts.catalogue import find_fonts
 from numbra.evaluation.calibration import error_curve, run_trials
 
 

@@ -6,12 +6,13 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from numbra.datasets.fonts import Face, Fonts
+from numbra.datasets.fonts.catalogue import Face, Fonts
 from numbra.datasets.handwriting import write_digit
 from numbra.datasets.wear import clouds, compress, dirt, expose, wear_ink
 from numbra.frontend.arrays import Array, Grey
-from numbra.frontend.classes import BLANK, HALF_TURNED, OTHER
+from numbra.frontend.classes import BLANK, OTHER
 from numbra.frontend.crop import Box, find_ink, make_crop
+from numbra.numbers import HALF_TURNED
 
 T = TypeVar("T")
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from numbra.datasets.ball_cases import plain_case
-from numbra.datasets.fonts import Fonts
-from numbra.datasets.make import Make
-from numbra.datasets.sudoku_page import GROUPS, page_case
+from numbra.datasets.ball.cases import plain_case
+from numbra.datasets.ball.make import Make
+from numbra.datasets.fonts.catalogue import Fonts
+from numbra.datasets.sudoku.page import GROUPS, page_case
 from numbra.errors import UsageError
 from numbra.frontend.arrays import Picture
 from numbra.frontend.image import save_picture

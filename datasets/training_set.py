@@ -5,10 +5,10 @@ from itertools import islice
 
 import numpy as np
 
-from numbra.datasets.ball_crops import ball_crops
+from numbra.datasets.ball.crops import ball_crops
+from numbra.datasets.ball.make import Make, load_makes
 from numbra.datasets.crops import Subject, choose_subject, photograph, pick, printed_digit
-from numbra.datasets.fonts import Fonts
-from numbra.datasets.make import Make, load_makes
+from numbra.datasets.fonts.catalogue import Fonts
 from numbra.frontend.arrays import Array, Crops
 from numbra.frontend.classes import OTHER
 from numbra.frontend.crop import stack_crops

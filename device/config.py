@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from numbra.frontend.ball.numbers import DEFAULT_NUMBERS, checked_numbers
+from numbra.numbers import DEFAULT_NUMBERS, checked_numbers
 from numbra.settings import Settings, load_settings
 
 DEFAULT_CONFIG, DEFAULT_JOURNAL = Path("station.toml"), Path("station.db")

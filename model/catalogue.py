@@ -4,8 +4,8 @@ from pathlib import Path
 
 from numbra.errors import ModelError, UsageError
 from numbra.model.cnn import SHIPPED_MODEL, OnnxRecognizer
-from numbra.model.floodfill import FloodFillRecognizer
-from numbra.model.histogram import SHIPPED_TABLES, HistogramRecognizer
+from numbra.model.matchers.floodfill import FloodFillRecognizer
+from numbra.model.matchers.histogram import SHIPPED_TABLES, HistogramRecognizer
 from numbra.model.recognizer import Recognizer
 
 

@@ -10,10 +10,10 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from numbra import Reader
-from numbra.datasets.ball import Ball
-from numbra.datasets.ball_camera import Shot, photograph, random_pose
-from numbra.datasets.fonts import BUILT_IN, Fonts
-from numbra.datasets.make import load_make
+from numbra.datasets.ball.body import Ball
+from numbra.datasets.ball.camera import Shot, photograph, random_pose
+from numbra.datasets.ball.make import load_make
+from numbra.datasets.fonts.catalogue import BUILT_IN, Fonts
 from numbra.frontend.image import save_picture
 
 

@@ -12,8 +12,8 @@ from torch import Tensor
 from torch.utils.data import DataLoader, TensorDataset
 from torchvision.transforms import InterpolationMode, v2
 
-from numbra.datasets.fonts import Fonts
-from numbra.datasets.make import Make
+from numbra.datasets.ball.make import Make
+from numbra.datasets.fonts.catalogue import Fonts
 from numbra.datasets.training_set import CHUNK, crop_chunks
 from numbra.frontend.arrays import Array, Crops
 from numbra.train.pictures import draw_samples

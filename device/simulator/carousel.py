@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numbra.datasets.ball import Ball
-from numbra.datasets.ball_cases import presented_pose
+from numbra.datasets.ball.body import Ball
+from numbra.datasets.ball.cases import presented_pose
 from numbra.frontend.arrays import Array
 
 MAGNET_DEG = 3.0  # to either side of a stop

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from numbra.datasets.ball_camera import Shot, photograph
+from numbra.datasets.ball.camera import Shot, photograph
 from numbra.datasets.wear import expose
 from numbra.device.simulator.carousel import Carousel
 from numbra.frontend.arrays import Array, Picture

@@ -13,16 +13,16 @@ from pathlib import Path
 
 import numpy as np
 
-from numbra.datasets.ball import Ball
-from numbra.datasets.ball_cases import random_ball, rig_shot
-from numbra.datasets.fonts import Fonts
-from numbra.datasets.make import load_make
+from numbra.datasets.ball.body import Ball
+from numbra.datasets.ball.cases import random_ball, rig_shot
+from numbra.datasets.ball.make import load_make
+from numbra.datasets.fonts.catalogue import Fonts
 from numbra.device.simulator.board import Board
 from numbra.device.simulator.carousel import Carousel
 from numbra.device.simulator.optics import Optics
 from numbra.errors import UsageError
 from numbra.frontend.arrays import Picture
-from numbra.frontend.ball.numbers import DEFAULT_NUMBERS, parse_numbers
+from numbra.numbers import DEFAULT_NUMBERS, parse_numbers
 
 FAULTS = ("jam", "sensor", "reset", "alarm", "garble", "unplug", "freeze", "lamp", "disk")
 PORT_NAME = "grbl"

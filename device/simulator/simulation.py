@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from numbra.device.config import Board, Config, GameSettings, Recovery
-from numbra.device.journal import Journal
-from numbra.device.records import HoldCode
-from numbra.device.requests import Request, post
+from numbra.device.journal.journal import Journal
+from numbra.device.journal.records import HoldCode
+from numbra.device.journal.requests import Request, post
 from numbra.device.simulator.remote import RemoteRig
 from numbra.device.simulator.rig import Rig
 from numbra.device.simulator.tally import count_errors

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 
 from numbra.ball.pipeline import BallTrace, trace_ball
-from numbra.frontend.ball.numbers import DEFAULT_NUMBERS, parse_numbers
 from numbra.frontend.image import Source
 from numbra.model.catalogue import load_recognizer
 from numbra.model.recognizer import Recognizer
+from numbra.numbers import DEFAULT_NUMBERS, parse_numbers
 from numbra.results import BallReading, SudokuReading
 from numbra.sudoku.pipeline import SudokuTrace, trace_sudoku
 

@@ -7,12 +7,12 @@ import pytest
 
 from numbra import ImageError, Reader
 from numbra.ball.decision import decide
-from numbra.datasets.ball import Ball
-from numbra.datasets.ball_camera import Shot, photograph
-from numbra.datasets.ball_cases import harsh_case, plain_case
-from numbra.datasets.fonts import BUILT_IN, Face, Fonts
-from numbra.datasets.make import load_make, make_names
-from numbra.frontend.ball.numbers import parse_numbers
+from numbra.datasets.ball.body import Ball
+from numbra.datasets.ball.camera import Shot, photograph
+from numbra.datasets.ball.cases import harsh_case, plain_case
+from numbra.datasets.ball.make import load_make, make_names
+from numbra.datasets.fonts.catalogue import BUILT_IN, Face, Fonts
+from numbra.numbers import parse_numbers
 
 UNMARKED = load_make("discs").model_copy(update={"mark": "none"})
 

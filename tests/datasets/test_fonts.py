@@ -6,8 +6,8 @@ from fontTools.ttLib import TTFont
 from PIL import ImageFont
 
 from numbra import FontError
-from numbra.datasets.font_download import listed_families, unpack_family
-from numbra.datasets.fonts import Face, Fonts, collection_folder, find_fonts, load_fonts
+from numbra.datasets.fonts.catalogue import Face, Fonts, collection_folder, find_fonts, load_fonts
+from numbra.datasets.fonts.download import listed_families, unpack_family
 
 FONT = ImageFont.load_default(20).font_bytes
 

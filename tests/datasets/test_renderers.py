@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from numbra import UsageError
-from numbra.datasets.ball_cases import plain_case
-from numbra.datasets.make import load_make
-from numbra.datasets.sudoku_page import page_case
+from numbra.datasets.ball.cases import plain_case
+from numbra.datasets.ball.make import load_make
+from numbra.datasets.sudoku.page import page_case
 from numbra.datasets.training_set import render_crops
 
 

@@ -5,18 +5,18 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from numbra.datasets.ball import Ball
-from numbra.datasets.fonts import BUILT_IN
-from numbra.datasets.make import load_make
+from numbra.datasets.ball.body import Ball
+from numbra.datasets.ball.make import load_make
+from numbra.datasets.fonts.catalogue import BUILT_IN
 from numbra.device.config import GameSettings, ReadingSettings, Recovery
-from numbra.device.database import Database, exclusive
-from numbra.device.journal import Journal
-from numbra.device.machine import Machine
-from numbra.device.requests import Request, post
+from numbra.device.game.station import Station
+from numbra.device.hardware.carousel import Machine
+from numbra.device.journal.database import Database, exclusive
+from numbra.device.journal.journal import Journal
+from numbra.device.journal.requests import Request, post
 from numbra.device.simulator import carousel
 from numbra.device.simulator.rig import Rig, RigSettings
 from numbra.device.simulator.simulation import RigCapture, simulated_config
-from numbra.device.station import Station
 
 BLANK = load_make("ring-t").model_copy(update={"ink_colour": "ball"})
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import serial
 
-from numbra.device.grbl import Grbl
+from numbra.device.hardware.grbl import Grbl
 from numbra.device.simulator.board import Board
 from numbra.device.simulator.carousel import Carousel
 from numbra.errors import HardwareError

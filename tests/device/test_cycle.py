@@ -3,7 +3,7 @@ import pytest
 from numbra import BallReading, Code, Reader
 from numbra.datasets.labels import load_folder
 from numbra.device.config import GameSettings, ReadingSettings
-from numbra.device.inspector import conclude
+from numbra.device.game.inspector import conclude
 from numbra.device.simulator.simulation import Simulation
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from numbra import UsageError
 from numbra.device.config import Lamps, LinkSettings, load_config
-from numbra.device.doctor import Doctor
+from numbra.device.hardware.doctor import Doctor
 from numbra.errors import RefusedError
 
 

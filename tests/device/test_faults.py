@@ -2,9 +2,9 @@ import sqlite3
 
 import pytest
 
-from numbra.device.database import Database, exclusive
-from numbra.device.desk import Desk
-from numbra.device.requests import Request
+from numbra.device.game.commands import Desk
+from numbra.device.journal.database import Database, exclusive
+from numbra.device.journal.requests import Request
 from numbra.errors import StationError
 
 ALL = [12, 35, 47, 58, 70]

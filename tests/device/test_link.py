@@ -2,7 +2,7 @@ import os
 import tty
 
 from numbra.device.config import GameSettings, LinkSettings
-from numbra.device.protocol import frame, join_fields, unframe
+from numbra.device.link.protocol import frame, join_fields, unframe
 
 
 class Server:

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from numbra.device.database import Database
-from numbra.device.journal import Journal
-from numbra.device.monitor import serve_monitor
-from numbra.device.station import Station
+from numbra.device.game.station import Station
+from numbra.device.journal.database import Database
+from numbra.device.journal.journal import Journal
+from numbra.device.web.monitor import serve_monitor
 
 
 @pytest.fixture

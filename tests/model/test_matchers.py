@@ -3,12 +3,12 @@ import pytest
 
 from numbra import ModelError, Reader
 from numbra.datasets.crops import Subject, photograph
-from numbra.datasets.fonts import BUILT_IN
-from numbra.datasets.sudoku_page import page_case
+from numbra.datasets.fonts.catalogue import BUILT_IN
+from numbra.datasets.sudoku.page import page_case
 from numbra.drawing.ball import explain_ball
-from numbra.model.binary import scores_from_errors
-from numbra.model.floodfill import REGIONS, measure
-from numbra.model.histogram import SHIPPED_TABLES
+from numbra.model.matchers.binary import scores_from_errors
+from numbra.model.matchers.floodfill import REGIONS, measure
+from numbra.model.matchers.histogram import SHIPPED_TABLES
 from numbra.model.recognizer import Scores
 
 MATCHERS = ["histogram", "floodfill"]

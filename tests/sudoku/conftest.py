@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from numbra.datasets.fonts import BUILT_IN
-from numbra.datasets.puzzles import random_puzzle
-from numbra.datasets.sudoku_print import Filling, Look, draw_grid
+from numbra.datasets.fonts.catalogue import BUILT_IN
+from numbra.datasets.sudoku.artwork import Filling, Look, draw_grid
+from numbra.datasets.sudoku.puzzles import random_puzzle
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from numbra.datasets.sudoku_print import CELL_PX, DARK_THEME, LIGHT_THEME, MARGIN_PX, Look
+from numbra.datasets.sudoku.artwork import CELL_PX, DARK_THEME, LIGHT_THEME, MARGIN_PX, Look
 from numbra.datasets.wear import expose
 from numbra.rules import Solver, conflicts
 

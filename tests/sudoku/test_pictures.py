@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
-from numbra.datasets.fonts import BUILT_IN
-from numbra.datasets.sudoku_page import GROUPS, View, compose_page, page_case, photograph_page
-from numbra.datasets.sudoku_print import Look
+from numbra.datasets.fonts.catalogue import BUILT_IN
+from numbra.datasets.sudoku.artwork import Look
+from numbra.datasets.sudoku.page import GROUPS, View, compose_page, page_case, photograph_page
 
 PLAIN = View(blur=0.02, noise=0.01)
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from numbra.ball.evidence import LEGIBLE, TEXTS, PrintEvidence
 from numbra.frontend.arrays import Array
-from numbra.frontend.ball.numbers import half_turned, spell_numbers
 from numbra.model.recognizer import Calibration
+from numbra.numbers import half_turned, spell_numbers
 from numbra.results import BallReading, Code
 
 DISSENT = 2.5  # a print that speaks against the winner counts this many times over

@@ -18,10 +18,10 @@ def demo(
     """Render a ball and a Sudoku page, read both, and save pictures of the results."""
     import numpy as np
 
-    from numbra.datasets.ball_cases import plain_case
-    from numbra.datasets.fonts import BUILT_IN, Fonts
-    from numbra.datasets.make import load_make
-    from numbra.datasets.sudoku_page import page_case
+    from numbra.datasets.ball.cases import plain_case
+    from numbra.datasets.ball.make import load_make
+    from numbra.datasets.fonts.catalogue import BUILT_IN, Fonts
+    from numbra.datasets.sudoku.page import page_case
     from numbra.drawing.ball import explain_ball
     from numbra.drawing.sudoku import overlay_sudoku
     from numbra.frontend.image import save_picture

@@ -9,7 +9,7 @@ import typer
 from numbra.cli.console import BAD_INPUT, complain, note, print_json, printable, progress
 from numbra.cli.options import Json, Nearest, Numbers, RecognizerName
 from numbra.errors import LabelError, UsageError
-from numbra.frontend.ball.numbers import DEFAULT_NUMBERS
+from numbra.numbers import DEFAULT_NUMBERS
 
 if TYPE_CHECKING:
     from numbra.evaluation.scoring import Evaluation

@@ -8,7 +8,7 @@ import typer
 from numbra.cli.console import note
 
 if TYPE_CHECKING:
-    from numbra.datasets.fonts import Fonts
+    from numbra.datasets.fonts.catalogue import Fonts
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 RecognizerName = Annotated[
@@ -22,7 +22,7 @@ FontFolder = Annotated[Path | None, typer.Option("--fonts", help="Use the fonts 
 
 def choose_fonts(folder: Path | None) -> "Fonts":
     """Return the fonts in a folder, or else the best at hand, and say which they are."""
-    from numbra.datasets.fonts import find_fonts, load_fonts
+    from numbra.datasets.fonts.catalogue import find_fonts, load_fonts
 
     fonts = load_fonts(folder) if folder else find_fonts()
     for skipped in fonts.skipped:

@@ -9,7 +9,7 @@ from numbra.cli.console import print_json, printable
 from numbra.cli.options import Json, Nearest, Numbers, RecognizerName
 from numbra.cli.text import ball_text, sudoku_text
 from numbra.errors import UsageError
-from numbra.frontend.ball.numbers import DEFAULT_NUMBERS
+from numbra.numbers import DEFAULT_NUMBERS
 
 Images = Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Pictures, or folders of them.", readable=False)]
 Explain = Annotated[Path | None, typer.Option(help="Write a sheet of every stage, with its time, to this picture.")]

@@ -8,7 +8,7 @@ import typer
 
 from numbra.cli.options import Json, Seed
 from numbra.errors import UsageError
-from numbra.frontend.ball.numbers import DEFAULT_NUMBERS
+from numbra.numbers import DEFAULT_NUMBERS
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a ball carousel.")
 

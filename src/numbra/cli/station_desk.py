@@ -9,10 +9,10 @@ from pathlib import Path
 from numbra.cli.console import print_json, printable
 from numbra.cli.text import table_text
 from numbra.device.config import DEFAULT_CONFIG, DEFAULT_JOURNAL, load_config
-from numbra.device.database import Database
-from numbra.device.journal import Journal
-from numbra.device.records import Draw
-from numbra.device.requests import Request, ask
+from numbra.device.journal.database import Database
+from numbra.device.journal.journal import Journal
+from numbra.device.journal.records import Draw
+from numbra.device.journal.requests import Request, ask
 
 
 def _open(config: Path | None, journal: Path | None) -> Database:

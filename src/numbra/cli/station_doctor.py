@@ -10,10 +10,10 @@ import typer
 
 from numbra.cli.console import REFUSED, note, print_json, printable
 from numbra.cli.station_run import Overrides, open_journal, open_rig, stoppable
-from numbra.device.camera import open_capture
 from numbra.device.config import DEFAULT_CONFIG, load_config
-from numbra.device.doctor import Doctor
-from numbra.device.machine import Machine
+from numbra.device.hardware.camera import open_capture
+from numbra.device.hardware.carousel import Machine
+from numbra.device.hardware.doctor import Doctor
 from numbra.errors import UsageError
 
 

@@ -12,12 +12,12 @@ import typer
 
 from numbra.cli.console import REFUSED, note, print_json
 from numbra.cli.options import choose_fonts
-from numbra.device.camera import open_capture
 from numbra.device.config import DEFAULT_CONFIG, Config, LinkSettings, load_config
-from numbra.device.database import Database, exclusive
-from numbra.device.journal import Journal
-from numbra.device.machine import Machine
-from numbra.device.station import Station
+from numbra.device.game.station import Station
+from numbra.device.hardware.camera import open_capture
+from numbra.device.hardware.carousel import Machine
+from numbra.device.journal.database import Database, exclusive
+from numbra.device.journal.journal import Journal
 from numbra.errors import StationError
 from numbra.reader import Reader
 
@@ -112,7 +112,7 @@ def _assemble(config: Config, machine: Machine, journal: Journal, session: Sessi
     station = Station(config, machine, journal, shadow)
     with ExitStack() as stack:
         if session.monitor:
-            from numbra.device.monitor import serve_monitor
+            from numbra.device.web.monitor import serve_monitor
 
             note(f"Monitor: {stack.enter_context(serve_monitor(station, *session.monitor))}")
         yield station

@@ -35,7 +35,7 @@ def synth(
     ] = 0,
 ) -> None:
     """Render a labelled folder of balls or Sudoku pages."""
-    from numbra.datasets.make import load_makes
+    from numbra.datasets.ball.make import load_makes
     from numbra.datasets.synth import ball_samples, sudoku_samples, write_folder
 
     if math.isnan(wear):
@@ -52,8 +52,8 @@ def synth(
 
 def fonts() -> None:
     """Fetch the open fonts that the shipped model was trained on. Needs npm."""
-    from numbra.datasets.font_download import fetch_families, listed_families
-    from numbra.datasets.fonts import collection_folder
+    from numbra.datasets.fonts.catalogue import collection_folder
+    from numbra.datasets.fonts.download import fetch_families, listed_families
 
     folder = collection_folder()
     families = list(progress(fetch_families(folder), "Fetching fonts", len(listed_families())))

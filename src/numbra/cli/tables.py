@@ -23,7 +23,7 @@ def tables(
     from numbra.datasets.training_set import table_crops
     from numbra.evaluation.harvest import Harvest
     from numbra.frontend.crop import stack_crops
-    from numbra.model.histogram import Tables
+    from numbra.model.matchers.histogram import Tables
 
     if out.suffix.lower() != ".npz":
         raise UsageError(f"{out}: the name of the tables must end in .npz")

@@ -34,7 +34,7 @@ def train(
     nodes: Annotated[int, typer.Option(min=1, help="Computers that train together.")] = 1,
 ) -> None:
     """Train the CNN on rendered crops, on a GPU if there is one."""
-    from numbra.datasets.make import load_makes
+    from numbra.datasets.ball.make import load_makes
     from numbra.train import recipe
     from numbra.train.data import Material
 

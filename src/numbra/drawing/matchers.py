@@ -8,9 +8,9 @@ from numbra.frontend.arrays import Grey, Picture
 from numbra.frontend.classes import CLASSES
 from numbra.frontend.crop import stack_crops
 from numbra.frontend.image import to_colour
-from numbra.model.binary import binarise
-from numbra.model.floodfill import FloodFillRecognizer, fill_regions
-from numbra.model.histogram import LENGTHS, HistogramRecognizer, Tables, histograms
+from numbra.model.matchers.binary import binarise
+from numbra.model.matchers.floodfill import FloodFillRecognizer, fill_regions
+from numbra.model.matchers.histogram import LENGTHS, HistogramRecognizer, Tables, histograms
 from numbra.model.recognizer import Recognizer
 
 MOST_CROPS, ZOOM, STRIP_PX = 6, 3, 20

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from numbra.ball.pipeline import trace_ball
-from numbra.datasets.ball_cases import harsh_case
-from numbra.datasets.fonts import Fonts
-from numbra.datasets.make import load_makes
+from numbra.datasets.ball.cases import harsh_case
+from numbra.datasets.ball.make import load_makes
+from numbra.datasets.fonts.catalogue import Fonts
 from numbra.frontend.arrays import Array, Crops
-from numbra.frontend.ball.numbers import DEFAULT_NUMBERS, parse_numbers
 from numbra.model.recognizer import Calibration, Recognizer, Scores
+from numbra.numbers import DEFAULT_NUMBERS, parse_numbers
 
 MAX_ERROR = 0.005  # the fitted chance of error of the least sure call, on harsh balls
 LEAST_MARGIN = 3.0  # a short run may hold too few errors to show that less is unsafe

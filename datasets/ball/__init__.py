@@ -1,0 +1,1 @@
+"""Rendered balls: their makes, artwork, wear and photographs."""

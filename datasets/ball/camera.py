@@ -1,0 +1,100 @@
+"""Photograph a glossy ball: any pose, and two exposures whose hot spots differ."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from numbra.datasets.ball.body import Ball
+from numbra.datasets.wear import clouds, expose
+from numbra.frontend.arrays import Array, Picture
+
+RENDER_PX = 220, 640  # smaller and larger frames are scaled from these
+LAMPS = 16
+
+
+@dataclass(frozen=True)
+class Shot:
+    """How a ball is photographed. Lengths are shares of the frame's side; the defaults are a dark rig."""
+
+    size_px: int = 220
+    colour: bool = False
+    radius: float = 0.42
+    offset: tuple[float, float] = (0.0, 0.0)
+    distance: float = 10.0  # of the camera, in ball radii
+    gain: float = 0.85  # above 1 is overexposed
+    backdrop: float = 0.12
+    clutter: bool = False
+    hidden: float = 0.0  # the share of the ball's width that something in front covers
+    blur: float = 0.003
+    noise: float = 0.008
+
+
+def random_pose(ball: Ball, rng: np.random.Generator, tilt_deg: float | None = None) -> Array:
+    """Return a rotation from the ball's frame to the camera's: any, or one that holds print 0 at `tilt_deg`."""
+    heading, spin = rng.uniform(0, 2 * np.pi, 2)
+    tilt = np.arccos(rng.uniform(-1, 1)) if tilt_deg is None else np.radians(tilt_deg)
+    lean = cv2.Rodrigues(tilt * np.array([np.cos(heading), np.sin(heading), 0]))[0]
+    return np.asarray(lean @ cv2.Rodrigues(np.array([0, 0, spin]))[0] @ ball.frames[0], np.float32)
+
+
+def photograph(ball: Ball | None, pose: Array, shot: Shot, rng: np.random.Generator) -> tuple[Picture, Picture]:
+    """Return the exposures under the two lamp banks. With no ball, the pocket is empty."""
+    side = int(np.clip(shot.size_px, *RENDER_PX))
+    scene = _backdrop(side, shot, rng)
+    radius, centre = shot.radius * side, (np.array(shot.offset) + 0.5) * side
+    if ball:
+        _add_ball(scene, ball, pose, shot, centre, radius)
+    lamp_ring, spot, first_lamp = rng.uniform(0.15, 0.4), rng.uniform(0.015, 0.035), rng.uniform(0, 2 * np.pi)
+    spot = min(spot, 0.1 * lamp_ring)
+    glares = []
+    for bank in range(2):
+        glare = np.zeros((side, side), np.float32)
+        for angle in first_lamp + np.arange(bank, LAMPS if ball else 0, 2) * 2 * np.pi / LAMPS:
+            x, y = centre + lamp_ring * radius * np.array([np.cos(angle), np.sin(angle)])
+            cv2.circle(glare, (round(x), round(y)), max(round(spot * radius), 1), 1.0, -1)
+        glares.append(glare)
+    if shot.hidden:
+        heading = rng.uniform(0, 2 * np.pi)
+        y, x = np.ogrid[:side, :side]
+        behind = (x - centre[0]) * np.cos(heading) + (y - centre[1]) * np.sin(heading) > radius * (1 - 2 * shot.hidden)
+        scene[behind], glares[0][behind], glares[1][behind] = rng.uniform(0.1, 0.7), 0, 0
+    first, second = (_develop(scene + glare[..., None], shot, rng) for glare in glares)
+    return first, second
+
+
+def _backdrop(side: int, shot: Shot, rng: np.random.Generator) -> Array:
+    channels = 3 if shot.colour else 1
+    scene = np.full((side, side, channels), shot.backdrop, np.float32)
+    if shot.clutter:
+        scene += 0.1 * clouds((side, side), side / 4, rng)[..., None]
+        for _ in range(14):
+            corners = rng.uniform(0, side, 2) + rng.normal(0, side / 6, (3, 2))
+            cv2.fillConvexPoly(scene, corners.astype(np.int32), rng.uniform(0.05, 0.9, channels).tolist())
+    return scene
+
+
+def _add_ball(scene: Array, ball: Ball, pose: Array, shot: Shot, centre: Array, radius: float) -> None:
+    left, top = np.clip(centre - radius - 1, 0, len(scene) - 1).astype(int)
+    right, bottom = np.clip(centre + radius + 2, 1, len(scene)).astype(int)
+    x = ((np.arange(left, right) - centre[0]) / radius).astype(np.float32)
+    y = ((np.arange(top, bottom) - centre[1]) / radius).astype(np.float32)[:, None]
+    square = x * x + y * y
+    cover = np.clip((1 - np.sqrt(square)) * np.float32(radius) + 0.5, 0, 1)
+
+    # Where each pixel's ray meets the sphere. `run` is the way along the axis, from the camera.
+    far = float(shot.distance)
+    limb = far * far - 1
+    run = (far - np.sqrt(np.maximum(1 - square, 0))) / (1 + square / limb)
+    spread = run / limb**0.5
+    points = cv2.merge([x * spread, y * spread, far - run])
+    light = np.float32(shot.gain) * (0.2 + 0.8 * np.maximum(points[..., 2], 0))
+    window = scene[top:bottom, left:right]
+    window += cover[..., None] * (ball.albedo(points @ pose, shot.colour) * light[..., None] - window)
+
+
+def _develop(light: Array, shot: Shot, rng: np.random.Generator) -> Picture:
+    light = cv2.GaussianBlur(light, (0, 0), shot.blur * len(light))
+    if shot.size_px < len(light):
+        light = cv2.resize(light, (shot.size_px,) * 2, interpolation=cv2.INTER_AREA)
+    return cv2.resize(expose(light, shot.noise, rng), (shot.size_px,) * 2)

@@ -1,0 +1,1 @@
+"""The fonts that the renderers draw with."""

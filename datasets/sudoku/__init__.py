@@ -1,0 +1,1 @@
+"""Rendered Sudoku pages."""

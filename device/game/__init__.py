@@ -1,0 +1,1 @@
+"""Calling a game: the cycle, reading a pocket, the position, operator commands and restarts."""

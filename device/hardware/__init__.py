@@ -1,0 +1,1 @@
+"""The motor board, camera and carousel, and the doctor that checks them."""

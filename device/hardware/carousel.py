@@ -1,0 +1,116 @@
+"""The carousel's motions and its two-lamp photograph. X turns the carousel, Y rolls the ball, Z moves the gate."""
+
+import zlib
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+import serial
+
+from numbra.device.config import Config
+from numbra.device.hardware.camera import Capture, fresh_frame
+from numbra.device.hardware.grbl import PORT_ERRORS, Grbl
+from numbra.errors import HardwareError
+from numbra.frontend.arrays import Picture
+from numbra.frontend.ball.exposures import is_dark
+
+LEAVE_DEG = 45  # clear of one magnet, and well short of the next
+SEEK_DEG = 60  # past the next magnet, and well short of the one after
+BACK_DEG = 88  # as far as the last magnet can be, and short of the one before
+
+
+class Machine:
+    """The board and camera, each opened on first use and held until `stop`."""
+
+    def __init__(self, config: Config, open_camera: Callable[[], Capture]) -> None:
+        self._config, self._open_camera = config, open_camera
+        self._board: Grbl | None = None
+        self._camera: Capture | None = None
+        self._gate_open: bool | None = None  # it has no sensor
+        self._recent_frames: deque[int] = deque(maxlen=4)
+
+    @property
+    def board(self) -> Grbl:
+        if not self._board:
+            settings = self._config.board
+            try:
+                self._board = Grbl(
+                    serial.serial_for_url(settings.port, settings.baud, exclusive=True), settings.timeout_s
+                )
+            except (*PORT_ERRORS, ValueError) as error:
+                raise HardwareError(f"the motor board's port {settings.port} does not open ({error})") from error
+            self._board.reset()
+            self._lamps_off()
+        return self._board
+
+    @property
+    def camera(self) -> Capture:
+        self._camera = self._camera or self._open_camera()
+        return self._camera
+
+    def stop(self) -> None:
+        """Halt the motors and put the lamps out, as far as the board still listens, and let go of both devices."""
+        if self._board:
+            with suppress(HardwareError):
+                self._board.reset()
+                self._lamps_off()
+            self._board.close()
+        if self._camera:
+            self._camera.release()
+        self._board = self._camera = self._gate_open = None
+
+    def at_stop(self) -> bool:
+        return self.board.probe_is_on()
+
+    def leave_stop(self) -> None:
+        self.board.move("X", LEAVE_DEG, self._config.motors.turn_feed)
+        if self.at_stop():
+            raise HardwareError("the carousel did not leave its stop: it is jammed, or the Hall sensor is stuck on")
+
+    def seek_next_stop(self) -> None:
+        self._seek(SEEK_DEG, "next")
+
+    def seek_last_stop(self) -> None:
+        self._seek(-BACK_DEG, "last")
+
+    def _seek(self, degrees: float, which: str) -> None:
+        if not self.board.seek("X", degrees, self._config.motors.seek_feed):
+            raise HardwareError(f"the {which} stop was not found: the carousel is jammed, or the Hall sensor missed it")
+        if not self.at_stop():
+            raise HardwareError("the carousel ran past the Hall sensor; lower motors.seek_feed, or raise $120")
+
+    def roll(self) -> None:
+        self.board.move("Y", self._config.motors.roll, self._config.motors.roll_feed)
+
+    def set_gate(self, opened: bool) -> None:
+        """Drive the gate its whole travel against an end stop, which puts it right from anywhere."""
+        if self._gate_open != opened:
+            motors = self._config.motors
+            self.board.move("Z", motors.gate_travel if opened else -motors.gate_travel, motors.gate_feed)
+            self._gate_open = opened
+
+    def unlit_frame(self) -> Picture:
+        self._lamps_off()
+        return fresh_frame(self.camera, self._config.camera.stale_frames)
+
+    def expose(self) -> tuple[Picture, Picture]:
+        """Return one frame under each lamp bank."""
+        lamps, frames = self._config.lamps, []
+        for on, off in ((lamps.a_on, lamps.a_off), (lamps.b_on, lamps.b_off)):
+            self.board.send(on)
+            frames.append(fresh_frame(self.camera, self._config.camera.stale_frames))
+            self.board.send(off)
+        first, second = frames
+        if is_dark(frames):
+            banks = "both lamp banks are" if is_dark([first]) and is_dark([second]) else None
+            banks = banks or f"lamp bank {'A' if first.mean() < second.mean() else 'B'} is"
+            raise HardwareError(f"{banks} dark; check the lamps' supply, and the commands under [lamps]")
+        for frame in frames:  # a live sensor never gives the same noise twice
+            if (checksum := zlib.crc32(frame.tobytes())) in self._recent_frames:
+                raise HardwareError("the camera is frozen: it gave the same frame twice")
+            self._recent_frames.append(checksum)
+        return first, second
+
+    def _lamps_off(self) -> None:
+        self.board.send(self._config.lamps.a_off)
+        self.board.send(self._config.lamps.b_off)
