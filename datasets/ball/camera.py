@@ -28,6 +28,7 @@ class Shot:
     hidden: float = 0.0  # the share of the ball's width that something in front covers
     blur: float = 0.003
     noise: float = 0.008
+    vignette: float = 0.0  # the share of the light that the lens loses in the corners
 
 
 def random_pose(ball: Ball, rng: np.random.Generator, tilt_deg: float | None = None) -> Array:
@@ -95,6 +96,10 @@ def _add_ball(scene: Array, ball: Ball, pose: Array, shot: Shot, centre: Array, 
 
 def _develop(light: Array, shot: Shot, rng: np.random.Generator) -> Picture:
     light = cv2.GaussianBlur(light, (0, 0), shot.blur * len(light))
+    if shot.vignette:
+        across = np.linspace(-1, 1, len(light), dtype=np.float32) ** 2 / 2
+        kept = 1 - shot.vignette * (across + across[:, None])
+        light *= kept[..., None] if light.ndim == 3 else kept
     if shot.size_px < len(light):
         light = cv2.resize(light, (shot.size_px,) * 2, interpolation=cv2.INTER_AREA)
     return cv2.resize(expose(light, shot.noise, rng), (shot.size_px,) * 2)

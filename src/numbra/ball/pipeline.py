@@ -10,6 +10,7 @@ from numbra.ball.evidence import PrintEvidence
 from numbra.ball.search import Search, is_obvious
 from numbra.errors import ImageError
 from numbra.frontend.arrays import Picture
+from numbra.frontend.ball.emptiness import is_empty
 from numbra.frontend.ball.exposures import are_alike, has_moved, is_dark, merge, whiteness
 from numbra.frontend.ball.mark import MarkScores
 from numbra.frontend.ball.sphere import cut_out
@@ -64,6 +65,11 @@ def trace_ball(
         if is_obvious(verdict):
             return trace.conclude(search, verdict)
 
+    empty = is_empty(exposures)
+    watch.lap("outline")
+    if empty:
+        trace.view = None
+        return trace.refuse(Code.NO_BALL, "no ball is in view")
     trace.view = view = viewer.survey()
     if not alike:
         first, second = (cut_out(frame, view.outline).grey if view else whiteness(frame) for frame in exposures)
