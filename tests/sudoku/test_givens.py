@@ -103,7 +103,6 @@ def test_conflict_is_refused_with_the_guess_and_its_cells(reader, draw, puzzle):
 
 
 def test_sure_cell_is_not_changed_to_give_a_solution(reader, draw, puzzle):
-
     board = [puzzle[0].get(cell, 0) for cell in range(81)]
     cell, digit = next(
         (cell, digit)
@@ -126,6 +125,14 @@ def test_doubtful_cell_takes_its_runner_up_and_is_listed(reader, draw, puzzle, g
         assert givens_of(page) == puzzle[0]
         assert [(fix.cell, fix.read, fix.taken) for fix in page.repairs] == [(divmod(cell, 9), 3, 8)]
         assert divmod(cell, 9) in page.doubtful
+
+
+def test_typed_entries_do_not_stand_in_for_a_hidden_given(reader, draw, puzzle):
+    givens, solution = puzzle
+    needed = next(c for c in givens if not Solver().is_proper([givens.get(i, 0) * (i != c) for i in range(81)]))
+    typed = {cell: digit for cell, digit in enumerate(solution) if cell not in givens and cell % 4}
+    page = reader.read_sudoku(draw({c: digit for c, digit in givens.items() if c != needed}, LIGHT_THEME, typed=typed))
+    assert (page.code, page.entries) == ("several_solutions", cells(typed))
 
 
 def test_empty_grid_is_no_puzzle(reader, draw):

@@ -30,7 +30,10 @@ def find_entries(sheet: Sheet, glyphs: list[Glyph], digits: list[int], solver: S
         cells = {9 * glyphs[index].row + glyphs[index].column: digits[index] for index in members}
         return [cells.get(cell, 0) for cell in range(81)]
 
-    puzzles = [style for style in styles if len(style) >= FEWEST_GIVENS and solver.is_proper(board(style))]
+    # With a given hidden, the givens have several solutions, and the entries must not stand in for them.
+    puzzles = [style for style in styles if len(style) >= FEWEST_GIVENS - 1 and solver.solutions(board(style))]
+    if sheet.dark_theme:  # blackness does not tell the givens here, so the rules must
+        puzzles = [style for style in puzzles if solver.is_proper(board(style))] or puzzles
     symmetric = [style for style in puzzles if _is_symmetric(board(style))]
     puzzles = symmetric if len(symmetric) == 1 else puzzles
     if not puzzles or (len(puzzles) > 1 and sheet.dark_theme):
@@ -55,7 +58,8 @@ def find_entries(sheet: Sheet, glyphs: list[Glyph], digits: list[int], solver: S
 
 
 def _is_symmetric(board: list[int]) -> bool:
-    return all(bool(one) == bool(other) for one, other in zip(board, reversed(board), strict=True))
+    """Return whether the pattern survives a half turn, but for one cell, which may be hidden."""
+    return sum(bool(one) and not other for one, other in zip(board, reversed(board), strict=True)) <= 1
 
 
 def _styles(features: Array) -> list[Array]:
