@@ -9,9 +9,9 @@ from numbra.frontend.arrays import Array, Picture
 
 GRIDS = 24, 64  # cells a side: coarse ones average noise away from a faint ball, fine ones show a small ball
 SHADING_DEGREE = 6  # a polynomial of this degree follows vignetting and uneven lamps, but not a ball's edge
-NOISE_SPREADS = 4.5  # noise alone goes this far in one cell of 150,000
+NOISE_SPREADS = 4  # noise alone goes this far in one cell of 16,000
 FAINTEST_LEVELS = 2.5  # a six-bit camera turns smooth shading into steps of 4
-FEWEST_CELLS = 6  # the smallest ball that is looked for covers 8 fine cells; fewer are a speck of dust
+FEWEST_CELLS = 7  # the smallest ball that is looked for covers 8 fine cells; fewer are a speck of dust
 MEDIAN_STEP = 0.954  # between two samples of Gaussian noise, in spreads
 
 

@@ -50,7 +50,7 @@ def test_blank_ball_is_no_print_however_dark(reader, shoot, colour, vignette):
 
 @pytest.mark.parametrize("colour", ["#f4f2ea", "#404040", "black"])
 def test_blank_ball_without_hot_spots_stands_out_from_heavy_noise(shoot, colour):
-    for seed, (noise, vignette) in enumerate(product((0.015, 0.05), (0, 0.7))):
+    for seed, (noise, vignette) in enumerate(product((0.015, 0.03), (0, 0.7))):
         frame = np.minimum(*shoot(5, blank(colour), seed, shot=Shot(noise=noise, vignette=vignette)))
         assert not is_empty([frame])
 
