@@ -19,11 +19,11 @@ lint: .venv/dev
 model: .venv/dev
 	$(BIN)/numbra fonts
 	$(BIN)/numbra train --out runs/model
-	$(BIN)/numbra export runs/model/best.ckpt --out model/digits.onnx
+	$(BIN)/numbra export runs/model/best.ckpt --out model/weights/digits.onnx
 	$(BIN)/numbra train --out runs/model/tuned --finetune --steps 4000 --seed 1
-	$(BIN)/numbra export runs/model/tuned/last.ckpt --out model/digits.onnx --balls 6000
-	$(BIN)/numbra export runs/model/tuned/last.ckpt --out model/digits-int8.onnx --balls 6000 --int8
-	$(BIN)/numbra tables --out model/histograms.npz
+	$(BIN)/numbra export runs/model/tuned/last.ckpt --out model/weights/digits.onnx --balls 6000
+	$(BIN)/numbra export runs/model/tuned/last.ckpt --out model/weights/digits-int8.onnx --balls 6000 --int8
+	$(BIN)/numbra tables --out model/weights/histograms.npz
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

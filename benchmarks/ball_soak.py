@@ -31,7 +31,7 @@ from numbra.datasets.fonts.catalogue import find_fonts
 from numbra.device.config import ReadingSettings
 from numbra.device.game.inspector import conclude
 from numbra.frontend.image import save_picture
-from numbra.model.cnn import SHIPPED_MODEL
+from numbra.model.weights import SHIPPED_MODEL
 
 SHARD = 1000
 MOST_WEAR = 0.7

@@ -6,7 +6,7 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from numbra.datasets.fonts.catalogue import Face, Fonts
+from numbra.datasets.fonts.catalogue import Font, Fonts
 from numbra.datasets.handwriting import write_digit
 from numbra.datasets.wear import clouds, compress, dirt, expose, wear_ink
 from numbra.frontend.arrays import Array, Grey
@@ -17,7 +17,7 @@ from numbra.numbers import HALF_TURNED
 T = TypeVar("T")
 
 PATCH_PX, DIGIT_PX = 64, 36
-GLYPH_PX = 68  # about the height of a face's digits
+GLYPH_PX = 68  # about the height of a font's digits
 UPRIGHT_DEG, TURNED_DEG = 17, 33  # up to the first a digit is upright, from the second it is not; between, unlabelled
 LONG_FLAG = (0.18, 0.36), (0.17, 0.32), (0.15, 0.3), (0, 0.14)  # stem, flag, its pen and its droop, in heights
 LETTERS = "ACEFHKLMNPRUVWXYacdefhkmnrtuvwxy#%&?*+="  # none that a font may draw as a digit: B D G I J O Q S T Z b g l q
@@ -38,13 +38,13 @@ def pick(items: tuple[T, ...], rng: np.random.Generator) -> T:
 
 
 def choose_subject(fonts: Fonts, rng: np.random.Generator) -> Subject:
-    face, digit, kind = pick(fonts.printed, rng), int(rng.integers(10)), rng.random()
-    glyph = printed_digit(face, digit, rng)
+    font, digit, kind = pick(fonts.printed, rng), int(rng.integers(10)), rng.random()
+    glyph = printed_digit(font, digit, rng)
     lean = rng.uniform(-UPRIGHT_DEG, UPRIGHT_DEG) if rng.random() < 0.3 else rng.normal(0, 3.5)
     if kind < 0.025:
-        return Subject(crowded(long_flagged_one(rng), face, rng), 1, rng.normal(0, 3.5))
+        return Subject(crowded(long_flagged_one(rng), font, rng), 1, rng.normal(0, 3.5))
     if kind < 0.06:
-        return Subject(crowded(glyph, face, rng), digit, rng.normal(0, 3.5))
+        return Subject(crowded(glyph, font, rng), digit, rng.normal(0, 3.5))
     if kind < 0.58:
         return Subject(glyph, digit, lean)
     if kind < 0.66:
@@ -60,16 +60,16 @@ def choose_subject(fonts: Fonts, rng: np.random.Generator) -> Subject:
         written = pick(fonts.handwritten, rng).glyph(str(digit)) if by_font else write_digit(digit or 1, rng)
         return Subject(written, OTHER, rng.normal(0, 7), 0.4)
     if kind < 0.915:
-        first = printed_digit(face, 1 if rng.random() < 0.5 else int(rng.integers(10)), rng)
+        first = printed_digit(font, 1 if rng.random() < 0.5 else int(rng.integers(10)), rng)
         pair = side_by_side(*((first, glyph) if rng.random() < 0.7 else (glyph, first)), rng)
         on_its_side = rng.random() < 0.3  # where it can pass for an 8
         return Subject(pair, OTHER, pick((90, -90), rng) + lean if on_its_side else any_angle(lean * 1.5, rng), 0.7)
     if kind < 0.925:
-        return Subject(underlined(face.glyph(pick(tuple("3456789"), rng)), rng), OTHER, any_angle(lean, rng), 0.9)
+        return Subject(underlined(font.glyph(pick(tuple("3456789"), rng)), rng), OTHER, any_angle(lean, rng), 0.9)
     if kind < 0.937:
-        return Subject(face.glyph(pick(tuple(LETTERS), rng)), OTHER, lean, 0.5)
+        return Subject(font.glyph(pick(tuple(LETTERS), rng)), OTHER, lean, 0.5)
     if kind < 0.965:
-        return Subject(fragment(face, rng), OTHER, any_angle(lean, rng), 0.5)
+        return Subject(fragment(font, rng), OTHER, any_angle(lean, rng), 0.5)
     if kind < 0.992:
         blots = np.clip(clouds((60, int(rng.integers(25, 70))), rng.uniform(8, 25), rng) * 3 - rng.uniform(0, 2), 0, 1)
         return Subject((blots * 255).astype(np.uint8), OTHER, rng.uniform(0, 360), 0.7)
@@ -80,12 +80,12 @@ def any_angle(lean: float, rng: np.random.Generator) -> float:
     return lean if rng.random() < 0.5 else rng.uniform(0, 360)
 
 
-def printed_digit(face: Face, digit: int, rng: np.random.Generator) -> Grey:
-    """Return the face's digit. Pool balls print a 1 as one stroke, which few fonts do: take it from the I."""
-    stroke = face.glyph("I")
+def printed_digit(font: Font, digit: int, rng: np.random.Generator) -> Grey:
+    """Return the font's digit. Pool balls print a 1 as one stroke, which few fonts do: take it from the I."""
+    stroke = font.glyph("I")
     if digit == 1 and rng.random() < 0.4 and stroke.mean() > 200:
         return stroke
-    return face.glyph(str(digit))
+    return font.glyph(str(digit))
 
 
 def long_flagged_one(rng: np.random.Generator) -> Grey:
@@ -96,9 +96,9 @@ def long_flagged_one(rng: np.random.Generator) -> Grey:
     return cv2.fillConvexPoly(glyph, np.array([(0, droop), (flag, 0), (flag, pen), (0, droop + pen)], np.int32), 255)
 
 
-def crowded(glyph: Grey, face: Face, rng: np.random.Generator) -> Grey:
+def crowded(glyph: Grey, font: Font, rng: np.random.Generator) -> Grey:
     """Return a digit, most often with the sliver of its neighbour that a cut between touching digits leaves."""
-    other, gap = face.glyph(pick(tuple("023456789"), rng)), np.zeros((len(glyph), rng.integers(3)), np.uint8)
+    other, gap = font.glyph(pick(tuple("023456789"), rng)), np.zeros((len(glyph), rng.integers(3)), np.uint8)
     other, width = cv2.resize(other, (other.shape[1], len(glyph))), int(rng.integers(1, 6))  # any wider would be a 1
     return np.hstack(pick(((glyph,), (glyph, gap, other[:, :width]), (other[:, -width:], gap, glyph)), rng))
 
@@ -117,13 +117,13 @@ def underlined(glyph: Grey, rng: np.random.Generator) -> Grey:
     return both
 
 
-def fragment(face: Face, rng: np.random.Generator) -> Grey:
+def fragment(font: Font, rng: np.random.Generator) -> Grey:
     """Return a part of a digit that a bad split leaves, and that is no digit itself."""
     if rng.random() < 0.5:
-        glyph = face.glyph(pick(tuple("02356890"), rng))
+        glyph = font.glyph(pick(tuple("02356890"), rng))
         part = glyph[:, : max(2, int(glyph.shape[1] * rng.uniform(0.3, 0.5)))]
         return np.ascontiguousarray(part[::-1, ::-1]) if rng.random() < 0.5 else part
-    glyph = face.glyph(pick(tuple("023459"), rng))
+    glyph = font.glyph(pick(tuple("023459"), rng))
     return glyph[: int(len(glyph) * rng.uniform(0.3, 0.5))]
 
 

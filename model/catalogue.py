@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from numbra.errors import ModelError, UsageError
-from numbra.model.cnn import SHIPPED_MODEL, OnnxRecognizer
+from numbra.model.cnn import OnnxRecognizer
 from numbra.model.matchers.floodfill import FloodFillRecognizer
-from numbra.model.matchers.histogram import SHIPPED_TABLES, HistogramRecognizer
+from numbra.model.matchers.histogram import HistogramRecognizer
 from numbra.model.recognizer import Recognizer
+from numbra.model.weights import SHIPPED_MODEL, SHIPPED_TABLES
 
 
 def load_recognizer(name: str, threads: int = 1) -> Recognizer:

@@ -9,12 +9,15 @@ import onnxruntime
 from numbra.errors import ModelError
 from numbra.frontend.arrays import Array, Crops
 from numbra.frontend.classes import CLASSES
+from numbra.frontend.crop import CROP_HEIGHT, CROP_WIDTH
 from numbra.model.description import read_description
 from numbra.model.recognizer import Scores
+from numbra.model.weights import SHIPPED_MODEL
 
-SHIPPED_MODEL = Path(__file__).with_name("digits-int8.onnx")
-SHIPPED_WEIGHTS = Path(__file__).with_name("digits.onnx")  # the same network in floats, from which fine-tuning starts
 BATCH = 64  # larger batches fall out of the cache, and ONNX Runtime keeps their memory
+
+# `numbra/__init__.py` turns telemetry off for good. This stops our events where a program imported ONNX Runtime first.
+onnxruntime.disable_telemetry_events()
 
 
 class OnnxRecognizer:
@@ -34,6 +37,16 @@ class OnnxRecognizer:
         self.sha256 = hashlib.sha256(content).hexdigest()
         self.description = read_description(self._session.get_modelmeta().custom_metadata_map, str(path))
         self.calibration = self.description.calibration
+        self._try_out(path)
+
+    def _try_out(self, path: Path) -> None:
+        """Score one crop, so that damaged weights are refused now and not in the middle of a reading."""
+        try:
+            logits = self.logits(np.full((1, CROP_HEIGHT, CROP_WIDTH), 128, np.uint8))
+        except Exception as error:
+            raise ModelError(f"{path}: it does not take 30×46 crops; export it again") from error
+        if logits.shape != (1, len(CLASSES)) or not np.isfinite(logits).all():
+            raise ModelError(f"{path}: its weights are damaged, as it gives no usable scores; export it again")
 
     def logits(self, crops: Crops) -> Array:
         batches = [self._session.run(None, {"crops": crops[at : at + BATCH]})[0] for at in range(0, len(crops), BATCH)]

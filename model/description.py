@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, PositiveFloat, ValidationError
 
 from numbra.errors import ModelError
 from numbra.frontend.classes import CLASSES
@@ -18,9 +18,11 @@ class _Versioned(BaseModel):
 
 
 class Description(_Versioned):
+    model_config = ConfigDict(allow_inf_nan=False)
+
     crop_contract: int = CROP_CONTRACT
     classes: tuple[str, ...] = CLASSES
-    temperature: float = 1.0  # divides the logits
+    temperature: PositiveFloat = 1.0  # divides the logits
     calibration: Calibration = Calibration()
     recipe: dict[str, Any] = {}
 

@@ -37,14 +37,22 @@ def load_checkpoint(path: Path) -> tuple[DigitNet, dict[str, Any]]:
     try:
         checkpoint = torch.load(path, map_location="cpu", weights_only=True)
         stamp = checkpoint["numbra"]
+        version, contract, recipe = int(stamp["format"]), stamp["crop_contract"], dict(stamp["recipe"])
     except OSError as error:
         raise ModelError(f"{path}: {error.strerror or error}") from error
     except Exception as error:  # torch raises a different kind for each way in which a file is foreign
         raise ModelError(f"{path}: not a checkpoint from `numbra train`") from error
-    if stamp["format"] > CHECKPOINT_FORMAT:
-        raise ModelError(f"{path}: checkpoint format {stamp['format']} is newer than this numbra; upgrade numbra")
-    if stamp["crop_contract"] != CROP_CONTRACT:
-        raise ModelError(f"{path}: trained for crop contract {stamp['crop_contract']}, not {CROP_CONTRACT}")
+    if version > CHECKPOINT_FORMAT:
+        raise ModelError(f"{path}: checkpoint format {version} is newer than this numbra; upgrade numbra")
+    if contract != CROP_CONTRACT:
+        raise ModelError(f"{path}: trained for crop contract {contract}, not {CROP_CONTRACT}")
     network = DigitNet()
-    network.load_state_dict({name.removeprefix("network."): value for name, value in checkpoint["state_dict"].items()})
-    return network.eval(), stamp["recipe"]
+    try:
+        network.load_state_dict(
+            {name.removeprefix("network."): held for name, held in checkpoint["state_dict"].items()}
+        )
+    except (KeyError, AttributeError, RuntimeError) as error:
+        raise ModelError(f"{path}: its weights are missing, or are not those of numbra's network") from error
+    if not all(weights.isfinite().all() for weights in network.state_dict().values()):
+        raise ModelError(f"{path}: some of its weights are not finite numbers; train it again")
+    return network.eval(), recipe

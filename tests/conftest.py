@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import ImageFont
 from playwright.sync_api import sync_playwright
 
 from numbra import Reader
@@ -14,13 +15,18 @@ from numbra.datasets.ball.body import Ball
 from numbra.datasets.ball.camera import Shot, photograph, random_pose
 from numbra.datasets.ball.make import load_make
 from numbra.datasets.fonts.catalogue import BUILT_IN, Fonts
+from numbra.datasets.fonts.collection import listed_families
 from numbra.frontend.image import save_picture
 
 
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
+        # A whole collection of that one font, so that no command falls back on the computer's fonts.
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        for family in listed_families():
+            family.folder.mkdir(parents=True)
+        (listed_families()[0].folder / "built-in.ttf").write_bytes(ImageFont.load_default(20).font_bytes)
         for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # test processes share the cores already
             patch.setenv(pool, "1")
         yield

@@ -11,8 +11,9 @@ from lightning.pytorch.callbacks import Callback, ModelCheckpoint, RichProgressB
 
 from numbra.datasets.training_set import render_crops
 from numbra.errors import UsageError
-from numbra.model.cnn import SHIPPED_WEIGHTS, OnnxRecognizer
+from numbra.model.cnn import OnnxRecognizer
 from numbra.model.network import DigitNet, load_checkpoint
+from numbra.model.weights import SHIPPED_WEIGHTS
 from numbra.train.data import BATCH_SIZE, CropData, Material
 from numbra.train.module import DigitModule
 from numbra.train.pictures import draw_curves

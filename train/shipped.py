@@ -5,8 +5,8 @@ import torch
 from torch import nn
 
 from numbra.frontend.arrays import Crops
-from numbra.model.cnn import SHIPPED_WEIGHTS
 from numbra.model.network import DigitNet
+from numbra.model.weights import SHIPPED_WEIGHTS
 
 
 @torch.no_grad()

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from numbra.datasets.ball.make import Make
-from numbra.datasets.fonts.catalogue import Face
+from numbra.datasets.fonts.catalogue import Font
 from numbra.frontend.arrays import Array, Grey
 from numbra.numbers import half_turned, parse_numbers
 
@@ -28,7 +28,7 @@ class Artwork:
 
 
 def draw_print(
-    number: int, make: Make, face: Face, seed: int, lost: int | None = None, flipped: bool = False
+    number: int, make: Make, font: Font, seed: int, lost: int | None = None, flipped: bool = False
 ) -> Artwork:
     """Draw a print in the style that `seed` picks. It may have `lost` a digit (0 or 1), or have its mark on top."""
     rng = np.random.default_rng(seed)
@@ -42,9 +42,9 @@ def draw_print(
     ambiguous = turned and turned != text and turned[0] != "0" and int(turned) in parse_numbers(make.numbers)
     marked = make.mark != "none" and (make.marked == "all" or ambiguous)
     rise = rng.uniform(0.03, 0.14) * bool(marked) - rng.uniform(0.08, 0.18) * make.letter
-    glyphs = [face.glyph(digit) for digit in text]
-    if make.mark == "arc" and face.glyph("I").mean() > 200:
-        glyphs = [face.glyph("I") if digit == "1" else glyph for digit, glyph in zip(text, glyphs, strict=True)]
+    glyphs = [font.glyph(digit) for digit in text]
+    if make.mark == "arc" and font.glyph("I").mean() > 200:
+        glyphs = [font.glyph("I") if digit == "1" else glyph for digit, glyph in zip(text, glyphs, strict=True)]
     spacing = rng.uniform(-0.01, 0.05) if rng.random() < 0.1 else rng.uniform(0.08, 0.2)  # some digits touch
     squeeze = rng.uniform(0.85, 1)
     widths = [glyph.shape[1] / len(glyph) * squeeze for glyph in glyphs]
@@ -59,7 +59,7 @@ def draw_print(
             _paste(ink, glyph, left, -rise - height / 2, width * height, height)
         left += (width + spacing) * height
     if make.letter:
-        letter, size = face.glyph("BINGO"[min(max(number - 1, 0) // 15, 4)]), rng.uniform(0.26, 0.34)
+        letter, size = font.glyph("BINGO"[min(max(number - 1, 0) // 15, 4)]), rng.uniform(0.26, 0.34)
         width = size * letter.shape[1] / len(letter)
         _paste(mark, letter, -width / 2, -rise - height / 2 - rng.uniform(0.1, 0.15) - size, width, size)
     if marked:

@@ -10,7 +10,7 @@ from PIL import ImageColor
 
 from numbra.datasets.ball.artwork import RADIUS_PX, TILE_PX, Artwork, draw_print
 from numbra.datasets.ball.make import Make
-from numbra.datasets.fonts.catalogue import Face
+from numbra.datasets.fonts.catalogue import Font
 from numbra.datasets.wear import dirt, wear_ink
 from numbra.frontend.arrays import Array
 
@@ -35,7 +35,7 @@ class Ball:
 
     number: int
     make: Make
-    face: Face
+    font: Font
     seed: int = 0
     wear: float = 0.0
     lost: int | None = None
@@ -76,7 +76,7 @@ class Ball:
 
     @cached_property
     def _artwork(self) -> Artwork:
-        return draw_print(self.number, self.make, self.face, self.seed)
+        return draw_print(self.number, self.make, self.font, self.seed)
 
     def _colour(self, name: str, colour: bool) -> Array:
         own = self.make.ball_colours[self.seed % len(self.make.ball_colours)]
@@ -86,7 +86,7 @@ class Ball:
     def _tile(self, index: int, colour: bool) -> Array:
         art = self._artwork
         if index == 0 and (self.lost is not None or self.flipped):
-            art = draw_print(self.number, self.make, self.face, self.seed, self.lost, self.flipped)
+            art = draw_print(self.number, self.make, self.font, self.seed, self.lost, self.flipped)
         kept: Array | float = 1.0
         clean: Array | float = 1.0
         if self.wear:

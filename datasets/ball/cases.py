@@ -9,7 +9,7 @@ from numbra.datasets.ball.body import Ball
 from numbra.datasets.ball.camera import Shot, photograph, random_pose
 from numbra.datasets.ball.make import Make
 from numbra.datasets.crops import pick
-from numbra.datasets.fonts.catalogue import Face, Fonts
+from numbra.datasets.fonts.catalogue import Font, Fonts
 from numbra.frontend.arrays import Array, Picture
 from numbra.numbers import parse_numbers
 
@@ -26,14 +26,14 @@ class BallCase:
 
 
 @cache
-def sturdy_faces(fonts: Fonts) -> tuple[Face, ...]:
-    """Return the faces that are heavy enough to print on a ball, or all of them if none is."""
-    return tuple(face for face in fonts.printed if face.glyph("8").mean() / 255 > LIGHTEST_EIGHT) or fonts.printed
+def sturdy_fonts(fonts: Fonts) -> tuple[Font, ...]:
+    """Return the fonts that are heavy enough to print on a ball, or all of them if none is."""
+    return tuple(font for font in fonts.printed if font.glyph("8").mean() / 255 > LIGHTEST_EIGHT) or fonts.printed
 
 
 def random_ball(make: Make, fonts: Fonts, wear: float, rng: np.random.Generator, number: int | None = None) -> Ball:
     number = pick(tuple(sorted(parse_numbers(make.numbers))), rng) if number is None else number
-    return Ball(number, make, pick(sturdy_faces(fonts), rng), int(rng.integers(2**31)), wear)
+    return Ball(number, make, pick(sturdy_fonts(fonts), rng), int(rng.integers(2**31)), wear)
 
 
 def rig_shot(rng: np.random.Generator, colour: bool = False) -> Shot:

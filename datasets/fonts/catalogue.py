@@ -1,4 +1,4 @@
-"""Find font faces, check that they have real lining digits, and draw their glyphs."""
+"""Find fonts, check that they have real lining digits, and draw their glyphs."""
 
 import os
 import zlib
@@ -11,8 +11,11 @@ from typing import cast
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from numbra.datasets.fonts.collection import collection_folder, listed_families
 from numbra.errors import FontError
 from numbra.frontend.arrays import Grey
+from numbra.paths import PathName
+from numbra.progress import Progress
 
 FONT_SUFFIXES = {".ttf", ".otf", ".ttc", ".woff", ".woff2"}
 SYSTEM_FOLDERS = (
@@ -29,7 +32,7 @@ HELD_OUT_ONE_IN = 8
 
 
 @dataclass(frozen=True)
-class Face:
+class Font:
     """One weight of one family. With no path, it is the font built into Pillow."""
 
     family: str
@@ -44,26 +47,26 @@ class Face:
         return len(self.glyph("8"))
 
 
-BUILT_IN = Face("Aileron")
+BUILT_IN = Font("Aileron")
 
 
 @dataclass(frozen=True)
 class Fonts:
-    """The faces to render with, and a sentence that says where they came from."""
+    """The fonts to render with, and a sentence that says where they came from."""
 
-    printed: tuple[Face, ...]
-    handwritten: tuple[Face, ...] = ()
+    printed: tuple[Font, ...]
+    handwritten: tuple[Font, ...] = ()
     origin: str = ""
     skipped: tuple[str, ...] = ()
 
     def split(self) -> tuple["Fonts", "Fonts"]:
         """Return the training and the held-out fonts. No family is in both, unless there is only one."""
-        families = sorted({face.family for face in self.printed})
+        families = sorted({font.family for font in self.printed})
         held = {name for name in families if zlib.crc32(name.encode()) % HELD_OUT_ONE_IN == 0}
         if len(held) in (0, len(families)):
             held = {families[-1]}
-        training = tuple(face for face in self.printed if face.family not in held) or self.printed
-        held_out = tuple(face for face in self.printed if face.family in held)
+        training = tuple(font for font in self.printed if font.family not in held) or self.printed
+        held_out = tuple(font for font in self.printed if font.family in held)
         return Fonts(training, self.handwritten), Fonts(held_out, self.handwritten)
 
     def favouring(self, own: "Fonts") -> "Fonts":
@@ -71,24 +74,38 @@ class Fonts:
         return Fonts(self.printed + own.printed * max(len(self.printed) // (2 * len(own.printed)), 1), self.handwritten)
 
 
-def collection_folder() -> Path:
-    """Return where `numbra fonts` keeps the open collection."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "numbra" / "fonts"
-
-
 def find_fonts() -> Fonts:
-    """Return the open collection if it has been fetched, or else this computer's own fonts."""
-    printed, _ = _check(_font_files([collection_folder() / "printed"]))
-    if printed:
-        hands = [Face(path.parent.name, path) for path in _font_files([collection_folder() / "handwritten"])]
-        return Fonts(printed, tuple(hands), f"Using {_count(printed)} from the open collection.")
-    printed = (BUILT_IN, *_check(_font_files(Path(folder).expanduser() for folder in SYSTEM_FOLDERS))[0])
-    advice = "`numbra fonts` fetches the full open collection."
+    """Return the open collection if all of it has been fetched, or else this computer's own fonts."""
+    families = listed_families()
+    fetched = [family for family in families if family.folder.is_dir()]
+    if len(fetched) == len(families):
+        printed, _ = _check(_font_files(family.folder for family in families if not family.handwritten))
+        hands = _font_files(family.folder for family in families if family.handwritten)
+        if printed:
+            handwritten = tuple(Font(path.parent.name, path) for path in hands)
+            return Fonts(printed, handwritten, f"Using {_count(printed)} from the open collection.")
+        advice = f"The open collection has no usable font; delete {collection_folder()}, and run `numbra fonts`."
+    elif fetched:
+        advice = f"The open collection has only {len(fetched)} of its {len(families)} packages; run `numbra fonts`."
+    else:
+        advice = "`numbra fonts` fetches the full open collection."
+    # Unlike Path's, this expanduser does not fail for a user without a home.
+    folders = (Path(os.path.expanduser(folder)) for folder in SYSTEM_FOLDERS)  # noqa: PTH111
+    printed = (BUILT_IN, *_check(_font_files(folders))[0])
     return Fonts(printed, origin=f"Using only the {_count(printed)} found on this computer. {advice}")
 
 
+def choose_fonts(folder: PathName | None, progress: Progress) -> Fonts:
+    """Return the fonts in a folder, or else the best at hand, and say which they are."""
+    fonts = find_fonts() if folder is None else load_fonts(Path(folder))
+    for skipped in fonts.skipped:
+        progress.note(f"Skipped {skipped}.")
+    progress.note(fonts.origin)
+    return fonts
+
+
 def load_fonts(folder: Path) -> Fonts:
-    """Return the usable faces in a folder and below it; `skipped` names each of the others with the cause."""
+    """Return the usable fonts in a folder and below it; `skipped` names each of the others with the cause."""
     if not folder.is_dir():
         raise FontError(f"{folder}: no such folder of fonts")
     printed, skipped = _check(_font_files([folder]))
@@ -98,16 +115,16 @@ def load_fonts(folder: Path) -> Fonts:
     return Fonts(printed, origin=f"Using {_count(printed)} from {folder}.", skipped=skipped)
 
 
-def _count(faces: Sequence[Face]) -> str:
-    return f"{len(faces)} font faces in {len({face.family for face in faces})} families"
+def _count(fonts: Sequence[Font]) -> str:
+    return f"{len(fonts)} font faces in {len({font.family for font in fonts})} families"
 
 
 def _font_files(folders: Iterable[Path]) -> list[Path]:
     return sorted(path for folder in folders for path in folder.rglob("*") if path.suffix.lower() in FONT_SUFFIXES)
 
 
-def _check(paths: list[Path]) -> tuple[tuple[Face, ...], tuple[str, ...]]:
-    faces, skipped = [], []
+def _check(paths: list[Path]) -> tuple[tuple[Font, ...], tuple[str, ...]]:
+    fonts, skipped = [], []
     for path in paths:
         try:
             fault = _digit_fault(path)
@@ -116,8 +133,8 @@ def _check(paths: list[Path]) -> tuple[tuple[Face, ...], tuple[str, ...]]:
         if fault:
             skipped.append(f"{path.name}: {fault}")
         else:
-            faces.append(Face(_family(_open(path).getname()[0] or path.stem), path))
-    return tuple(faces), tuple(skipped)
+            fonts.append(Font(_family(_open(path).getname()[0] or path.stem), path))
+    return tuple(fonts), tuple(skipped)
 
 
 def _family(name: str) -> str:

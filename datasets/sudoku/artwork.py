@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from numbra.datasets.fonts.catalogue import Face
+from numbra.datasets.fonts.catalogue import Font
 from numbra.datasets.handwriting import write_digit
 from numbra.frontend.arrays import Grey, Picture
 
@@ -49,7 +49,7 @@ class Filling:
     shaded: tuple[int, ...] = ()
 
 
-def draw_grid(filling: Filling, look: Look, face: Face, rng: np.random.Generator) -> Picture:
+def draw_grid(filling: Filling, look: Look, font: Font, rng: np.random.Generator) -> Picture:
     canvas = np.full((SIDE_PX, SIDE_PX, 3), look.paper, np.uint8)
     for cell in filling.shaded:
         x, y = _middle(cell)
@@ -62,14 +62,14 @@ def draw_grid(filling: Filling, look: Look, face: Face, rng: np.random.Generator
     height = look.digit_height * CELL_PX
     for digits, colour in ((filling.givens, look.ink), (filling.typed, look.entry)):
         for cell, digit in digits.items():
-            stamp(canvas, face.glyph(str(digit)), _middle(cell), height, colour)
+            stamp(canvas, font.glyph(str(digit)), _middle(cell), height, colour)
     for cell, digit in filling.handwritten.items():
         x, y = _middle(cell) + rng.integers(-6, 7, 2)
         stamp(canvas, write_digit(digit, rng), (x, y), CELL_PX * rng.uniform(0.45, 0.72), look.pen)
     for cell in filling.notes:
         for digit in rng.choice(9, rng.integers(1, 5), replace=False):
             x, y = _middle(cell) + (np.array([digit % 3, digit // 3]) - 1) * 17
-            stamp(canvas, face.glyph(str(digit + 1)), (x, y), 12, look.pen)
+            stamp(canvas, font.glyph(str(digit + 1)), (x, y), 12, look.pen)
     return canvas
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from numbra.datasets.crops import pick
-from numbra.datasets.fonts.catalogue import Face, Fonts
+from numbra.datasets.fonts.catalogue import Font, Fonts
 from numbra.datasets.sudoku.artwork import DARK_THEME, LIGHT_THEME, SIDE_PX, Filling, Look, draw_grid, stamp
 from numbra.datasets.sudoku.puzzles import random_puzzle
 from numbra.datasets.wear import clouds, compress, expose
@@ -37,19 +37,19 @@ class PageCase:
     filling: Filling
 
 
-def compose_page(grid: Picture, look: Look, face: Face, solution: Array, rng: np.random.Generator) -> Picture:
+def compose_page(grid: Picture, look: Look, font: Font, solution: Array, rng: np.random.Generator) -> Picture:
     """Return a page with the grid in its middle, among text, a crossword and a small solution grid."""
     page = np.full((PAGE_PX, PAGE_PX, 3), look.paper, np.uint8)
     start = (PAGE_PX - SIDE_PX) // 2
     page[start : start + SIDE_PX, start : start + SIDE_PX] = grid
-    stamp(page, face.glyph("SUDOKU"), (PAGE_PX // 2, start - 40), 40, look.ink)
+    stamp(page, font.glyph("SUDOKU"), (PAGE_PX // 2, start - 40), 40, look.ink)
     for y in range(start, start + SIDE_PX, 30):
         words = "".join(rng.choice(list("aaeeinorstlud  "), 16)).strip() + "h"
-        stamp(page, face.glyph(words), (start // 2, y), 15, look.ink)
+        stamp(page, font.glyph(words), (start // 2, y), 15, look.ink)
     solved = Filling(dict(enumerate(rng.permutation(9)[solution - 1] + 1)), {}, {})
     crossword = Filling({}, {}, {}, shaded=tuple(rng.choice(81, 16)))
     for filling, style, left in ((solved, look, start), (crossword, replace(look, shade=look.ink), start + 300)):
-        small = cv2.resize(draw_grid(filling, style, face, rng), (240, 240), interpolation=cv2.INTER_AREA)
+        small = cv2.resize(draw_grid(filling, style, font, rng), (240, 240), interpolation=cv2.INTER_AREA)
         page[start + SIDE_PX + 10 : start + SIDE_PX + 250, left : left + 240] = small
     return page
 
@@ -74,15 +74,15 @@ def photograph_page(page: Picture, view: View, rng: np.random.Generator) -> Pict
 def page_case(group: str, fonts: Fonts, rng: np.random.Generator, wear: float = 0.5) -> PageCase:
     """Return a random picture of one of GROUPS. `wear`, from 0 to 1, scales blur and shadow."""
     givens, solution = random_puzzle(rng)
-    face, empty = pick(fonts.printed, rng), rng.permutation(np.flatnonzero(givens == 0)).tolist()
+    font, empty = pick(fonts.printed, rng), rng.permutation(np.flatnonzero(givens == 0)).tolist()
     answers = {cell: int(solution[cell]) for cell in empty[: rng.integers(2, 25)]}
     filling = Filling({int(cell): int(givens[cell]) for cell in np.flatnonzero(givens)}, {}, {})
     if group in ("screenshot", "dark"):
         row = 9 * int(rng.integers(9))
         filling = replace(filling, typed=answers, notes=tuple(empty[-4:]), shaded=tuple(range(row, row + 9)))
         look = DARK_THEME if group == "dark" else LIGHT_THEME
-        screen = cv2.copyMakeBorder(draw_grid(filling, look, face, rng), 120, 300, 5, 5, cv2.BORDER_REPLICATE)
-        stamp(screen, face.glyph("1 2 3 4 5 6 7 8 9"), (SIDE_PX // 2, SIDE_PX + 220), 32, look.entry)
+        screen = cv2.copyMakeBorder(draw_grid(filling, look, font, rng), 120, 300, 5, 5, cv2.BORDER_REPLICATE)
+        stamp(screen, font.glyph("1 2 3 4 5 6 7 8 9"), (SIDE_PX // 2, SIDE_PX + 220), 32, look.entry)
         return PageCase(screen, filling)
 
     if group == "handwritten":
@@ -108,5 +108,5 @@ def page_case(group: str, fonts: Fonts, rng: np.random.Generator, wear: float = 
         blur=0.01 + 0.06 * wear * rng.random(),
         noise=rng.uniform(0.004, 0.015),
     )
-    page = compose_page(draw_grid(filling, look, face, rng), look, face, solution, rng)
+    page = compose_page(draw_grid(filling, look, font, rng), look, font, solution, rng)
     return PageCase(photograph_page(page, view, rng), filling)

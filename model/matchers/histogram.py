@@ -1,7 +1,7 @@
 """The seven-histogram matcher."""
 
 import hashlib
-import zipfile
+import io
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,9 +14,10 @@ from numbra.frontend.classes import BLANK, CLASSES, OTHER
 from numbra.frontend.crop import CROP_CONTRACT, CROP_HEIGHT, CROP_WIDTH
 from numbra.model.matchers.binary import BY_MARGIN, binarise, scores_from_errors
 from numbra.model.recognizer import Scores
+from numbra.model.weights import SHIPPED_TABLES
 
-SHIPPED_TABLES = Path(__file__).with_name("histograms.npz")
 TABLES_FORMAT = 1
+ARRAYS = "format", "crop_contract", "rows", "labels"
 TABLES_PER_DIGIT, TABLES_FOR_OTHER = 40, 80  # one table cannot stand for a digit in every font and weight
 
 
@@ -68,17 +69,24 @@ class Tables:
 
     @classmethod
     def load(cls, path: Path) -> "Tables":
-        try:
-            with np.load(path) as file:
-                if (version := int(file["format"])) > TABLES_FORMAT:
-                    raise ModelError(f"{path}: table format {version} is newer than this numbra; upgrade numbra")
-                if file["crop_contract"] != CROP_CONTRACT:
-                    raise ModelError(f"{path}: made for crop contract {file['crop_contract']}, not {CROP_CONTRACT}")
-                return cls(file["rows"].astype(np.float32).reshape(len(file["labels"]), sum(LENGTHS)), file["labels"])
-        except OSError as error:
-            raise ModelError(f"{path}: {error.strerror}") from error
-        except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
-            raise ModelError(f"{path}: not histogram tables from `numbra tables`") from error
+        """Return the tables in a file, or raise a `ModelError` that says what is wrong with it."""
+        arrays = _read_arrays(path)
+        version, contract, rows, labels = (arrays[name] for name in ARRAYS)
+        if any(stamp.shape or stamp.dtype.kind not in "iu" for stamp in (version, contract)):
+            raise _damaged(path, "its format and crop contract are not whole numbers")
+        if version > TABLES_FORMAT:
+            raise ModelError(f"{path}: table format {version} is newer than this numbra; upgrade numbra")
+        if contract != CROP_CONTRACT:
+            raise ModelError(f"{path}: made for crop contract {contract}, not {CROP_CONTRACT}")
+        if labels.ndim != 1 or labels.dtype.kind not in "iu" or not np.isin(labels, range(len(CLASSES))).all():
+            raise _damaged(path, f"its labels are not a list of classes from 0 to {len(CLASSES) - 1}")
+        if not len(labels):
+            raise _damaged(path, "it holds no table")
+        if rows.shape != (len(labels), sum(LENGTHS)):
+            raise _damaged(path, f"its rows have the shape {rows.shape}, not {(len(labels), sum(LENGTHS))}")
+        if rows.dtype.kind != "f" or not ((rows >= 0) & (rows <= 1)).all():
+            raise _damaged(path, "its rows hold NaN or other values that are not shares from 0 to 1")
+        return cls(rows.astype(np.float32), labels)
 
     def save(self, path: Path) -> None:
         with path.open("wb") as file:
@@ -89,6 +97,27 @@ class Tables:
         """Return the error (N, tables) of each crop's histograms against each table."""
         squares = np.square(counted).sum(1)[:, None] + np.square(self.rows).sum(1)
         return np.asarray(np.maximum(squares - 2 * counted @ self.rows.T, 0))
+
+
+def _read_arrays(path: Path) -> dict[str, Array]:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise ModelError(f"{path}: {error.strerror}") from error
+    foreign = ModelError(f"{path}: not histogram tables from `numbra tables`")
+    if not content.startswith(b"PK"):
+        raise foreign
+    try:
+        with np.load(io.BytesIO(content)) as file:
+            return {name: np.asarray(file[name]) for name in ARRAYS}
+    except KeyError as error:
+        raise foreign from error
+    except Exception as error:  # zipfile, zlib and NumPy raise a different kind for each place that the damage is in
+        raise _damaged(path, f"cut short or corrupt ({error})") from error
+
+
+def _damaged(path: Path, cause: str) -> ModelError:
+    return ModelError(f"{path}: damaged tables: {cause}; build them again with `numbra tables`")
 
 
 class HistogramRecognizer:

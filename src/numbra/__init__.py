@@ -1,5 +1,6 @@
 """Read printed digits on bingo balls and in Sudoku photos. A reading is right, or it is refused with the reason."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,9 @@ from numbra.results import BallReading, Code, SudokuReading
 
 if TYPE_CHECKING:
     from numbra.reader import Reader
+
+# ONNX Runtime reads this as it is imported. Otherwise it stores a device id and queues reports for its makers.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __all__ = [
     "BallReading",

@@ -11,7 +11,7 @@ from numbra.datasets.ball.body import Ball
 from numbra.datasets.ball.camera import Shot, photograph
 from numbra.datasets.ball.cases import harsh_case, plain_case
 from numbra.datasets.ball.make import load_make, make_names
-from numbra.datasets.fonts.catalogue import BUILT_IN, Face, Fonts
+from numbra.datasets.fonts.catalogue import BUILT_IN, Font, Fonts
 from numbra.numbers import parse_numbers
 
 UNMARKED = load_make("discs").model_copy(update={"mark": "none"})
@@ -91,7 +91,7 @@ def test_close_digits_that_blur_has_joined_are_parted(reader, shoot, number, see
     assert reader.read_ball(*shoot(number, seed=seed, shot=Shot(blur=0.005, radius=0.36))).number == number
 
 
-class LongFlagged(Face):
+class LongFlagged(Font):
     def glyph(self, text):
         glyph = cv2.dilate(np.pad(super().glyph(text), 4), np.ones((9, 9), np.uint8))
         if text == "1":

@@ -7,7 +7,7 @@ import pytest
 
 from numbra import Reader
 from numbra.frontend.image import save_picture
-from numbra.model.cnn import SHIPPED_MODEL
+from numbra.model.weights import SHIPPED_MODEL
 
 MARKUP = "<img src=x onerror=document.title=1>"
 

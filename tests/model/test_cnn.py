@@ -6,7 +6,7 @@ import pytest
 
 from numbra import ModelError, Reader
 from numbra.datasets.training_set import render_crops
-from numbra.model.cnn import SHIPPED_MODEL, SHIPPED_WEIGHTS
+from numbra.model.weights import SHIPPED_MODEL, SHIPPED_WEIGHTS
 
 
 def test_shipped_model_reads_a_font_that_it_never_saw(reader, fonts):
@@ -33,6 +33,8 @@ def test_shipped_model_is_small_and_holds_no_paths(path):
     [
         ({}, "not a numbra model"),
         ({"numbra": "{"}, "metadata is damaged"),
+        ({"numbra": json.dumps({"temperature": 0})}, "metadata is damaged"),
+        ({"numbra": json.dumps({"calibration": {"ball_threshold": np.nan}})}, "metadata is damaged"),
         ({"numbra": json.dumps({"format": 99})}, "format 99 is newer"),
         ({"numbra": json.dumps({"crop_contract": 2})}, "crop contract 2"),
         ({"numbra": json.dumps({"classes": ["a"]})}, "its classes are a"),
@@ -43,6 +45,15 @@ def test_a_model_that_does_not_fit_is_refused_with_the_cause(tmp_path, metadata,
     onnx.helper.set_model_props(model, metadata)
     onnx.save(model, tmp_path / "other.onnx")
     with pytest.raises(ModelError, match=rf"other\.onnx: .*{cause}"):
+        Reader(tmp_path / "other.onnx")
+
+
+def test_a_model_with_nan_weights_is_refused(tmp_path):
+    model = onnx.load(SHIPPED_WEIGHTS)
+    bias = next(tensor for tensor in model.graph.initializer if list(tensor.dims) == [12])
+    bias.raw_data = np.full(12, np.nan, np.float32).tobytes()
+    onnx.save(model, tmp_path / "other.onnx")
+    with pytest.raises(ModelError, match="weights are damaged"):
         Reader(tmp_path / "other.onnx")
 
 

@@ -8,8 +8,8 @@ from numbra.datasets.sudoku.page import page_case
 from numbra.drawing.ball import explain_ball
 from numbra.model.matchers.binary import scores_from_errors
 from numbra.model.matchers.floodfill import REGIONS, measure
-from numbra.model.matchers.histogram import SHIPPED_TABLES
 from numbra.model.recognizer import Scores
+from numbra.model.weights import SHIPPED_TABLES
 
 MATCHERS = ["histogram", "floodfill"]
 
@@ -67,10 +67,43 @@ def test_nearest_print_alone_cannot_make_up_for_a_lost_digit(shoot):
     assert (alone.number, len(alone.prints)) == (None, 1)
 
 
-def test_tables_that_do_not_fit_are_refused(tmp_path):
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("format", lambda _: 2, "format 2 is newer"),
+        ("format", lambda _: "one", "not whole numbers"),
+        ("crop_contract", lambda _: [1, 1], "not whole numbers"),
+        ("crop_contract", lambda _: 2, "crop contract 2"),
+        ("rows", lambda rows: rows * np.nan, "NaN"),
+        ("rows", lambda rows: rows + np.inf, "not shares"),
+        ("rows", lambda rows: rows.astype("U3"), "not shares"),
+        ("rows", lambda rows: rows.T, "have the shape"),
+        ("rows", lambda rows: rows.astype(object), "corrupt"),
+        ("labels", lambda labels: labels + 0.5, "labels are not"),
+        ("labels", lambda labels: labels + 12, "labels are not"),
+        ("labels", lambda labels: labels[:, None], "labels are not"),
+        ("labels", lambda labels: labels[:0], "no table"),
+    ],
+)
+def test_tables_that_do_not_fit_are_refused_with_the_cause(tmp_path, name, change, cause):
     with np.load(SHIPPED_TABLES) as shipped:
-        np.savez(tmp_path / "newer.npz", **{**shipped, "format": 2})
-    (tmp_path / "text.npz").write_text("no tables")
-    for name, cause in (("newer.npz", "format 2 is newer"), ("text.npz", "not histogram tables")):
-        with pytest.raises(ModelError, match=cause):
-            Reader(tmp_path / name)
+        np.savez(tmp_path / "own.npz", **{**shipped, name: change(shipped[name])})
+    with pytest.raises(ModelError, match=rf"own\.npz: .*{cause}"):
+        Reader(tmp_path / "own.npz")
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda content: b"no tables", "not histogram tables"),
+        (lambda content: b"", "not histogram tables"),
+        (lambda content: content.replace(b"rows.npy", b"cols.npy"), "not histogram tables"),
+        (lambda content: content[: len(content) // 2], "cut short or corrupt"),
+        (lambda content: content[:400] + bytes(range(256)) + content[656:], "cut short or corrupt"),
+        (lambda content: content[:90000] + bytes(100) + content[90100:], "cut short or corrupt"),
+    ],
+)
+def test_a_damaged_file_of_tables_is_refused_with_the_cause(tmp_path, damage, cause):
+    (tmp_path / "own.npz").write_bytes(damage(SHIPPED_TABLES.read_bytes()))
+    with pytest.raises(ModelError, match=cause):
+        Reader(tmp_path / "own.npz")

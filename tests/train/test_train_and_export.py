@@ -14,8 +14,8 @@ from numbra import ModelError, Reader, UsageError
 from numbra.datasets.training_set import render_crops
 from numbra.export.int8 import quantise
 from numbra.export.onnx_file import check_parity
-from numbra.model.cnn import SHIPPED_WEIGHTS
 from numbra.model.network import load_checkpoint
+from numbra.model.weights import SHIPPED_WEIGHTS
 from numbra.train.data import Material
 from numbra.train.recipe import Plan, train
 from numbra.train.shipped import shipped_network

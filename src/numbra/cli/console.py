@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
+from numbra.progress import Progress
+
 T = TypeVar("T")
 
 REFUSED, BAD_INPUT = 1, 2
@@ -33,7 +35,22 @@ def progress(items: Iterable[T], title: str, total: int) -> Iterator[T]:
         yield from items
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+    with Bar(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
         yield from bar.track(items, total, description=title)
+
+
+class Terminal(Progress):
+    """Shows a job's progress on stderr."""
+
+    bars = True
+
+    def note(self, message: str) -> None:
+        note(message)
+
+    def warn(self, message: str) -> None:
+        complain(message)
+
+    def track(self, items: Iterable[T], title: str, total: int) -> Iterable[T]:
+        return progress(items, title, total)

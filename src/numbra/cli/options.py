@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from numbra.cli.console import note
+from numbra.cli.console import Terminal
 
 if TYPE_CHECKING:
     from numbra.datasets.fonts.catalogue import Fonts
@@ -22,10 +22,6 @@ FontFolder = Annotated[Path | None, typer.Option("--fonts", help="Use the fonts 
 
 def choose_fonts(folder: Path | None) -> "Fonts":
     """Return the fonts in a folder, or else the best at hand, and say which they are."""
-    from numbra.datasets.fonts.catalogue import find_fonts, load_fonts
+    from numbra.datasets.fonts import catalogue
 
-    fonts = load_fonts(folder) if folder else find_fonts()
-    for skipped in fonts.skipped:
-        note(f"Skipped {skipped}.")
-    note(fonts.origin)
-    return fonts
+    return catalogue.choose_fonts(folder, Terminal())

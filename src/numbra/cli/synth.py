@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from numbra.cli.console import note, progress
+from numbra.cli.console import Terminal, note, progress
 from numbra.cli.options import FontFolder, Seed, choose_fonts
 from numbra.errors import UsageError
 
@@ -52,10 +52,7 @@ def synth(
 
 def fonts() -> None:
     """Fetch the open fonts that the shipped model was trained on. Needs npm."""
-    from numbra.datasets.fonts.catalogue import collection_folder
-    from numbra.datasets.fonts.download import fetch_families, listed_families
+    from numbra.datasets.fonts.download import fetch_fonts
 
-    folder = collection_folder()
-    families = list(progress(fetch_families(folder), "Fetching fonts", len(listed_families())))
-    note(f"{len(families)} font packages, each with its licence, are in {folder}.")
+    fetch_fonts(progress=Terminal())
     choose_fonts(None)
