@@ -17,6 +17,7 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from numbra.device.journal.journal import open_journal
 from numbra.device.simulator.remote import SOCKET_NAME, RemoteRig
 from numbra.device.simulator.tally import count_errors
 
@@ -24,11 +25,6 @@ NUMBRA = [sys.executable, "-m", "numbra", "station"]
 RECEIVER = [sys.executable, str(Path(__file__).parents[1] / "examples" / "receiver.py")]
 SPEED = 50  # a quarter turn then takes 40 ms, so that many kills land in one
 UNKILLED_SHARE = 0.3
-
-
-def query(path: Path, statement: str) -> list[tuple[int, ...]]:
-    with closing(sqlite3.connect(path, timeout=10)) as db:
-        return db.execute(statement).fetchall()
 
 
 class Soak:
@@ -59,9 +55,16 @@ class Soak:
         self.receiver = self.start([*RECEIVER, self.url.rsplit(":", 1)[1], str(self.folder / "hall.db")])
 
     def calls(self) -> list[tuple[int, ...]]:
-        return query(
-            self.folder / "station.db", "SELECT game, sequence, number FROM pockets WHERE sequence ORDER BY stop"
-        )
+        with open_journal(self.folder / "station.db") as journal:
+            return [(draw.game, draw.sequence, draw.number) for draw in journal.draws()]
+
+    def received(self) -> list[tuple[int, ...]]:
+        with closing(sqlite3.connect(self.folder / "hall.db", timeout=10)) as hall:
+            return hall.execute("SELECT * FROM draws ORDER BY game, sequence").fetchall()
+
+    def held(self) -> int:
+        with open_journal(self.folder / "station.db") as journal:
+            return journal.holds.count_stops()
 
 
 def soak(run: Soak, balls: int, chance: random.Random, longest_life_s: float) -> dict[str, object]:
@@ -86,10 +89,10 @@ def soak(run: Soak, balls: int, chance: random.Random, longest_life_s: float) ->
         time.sleep(0.25)
     quarters = [round(max(memory[: 1 + len(memory) * part // 4])) for part in (1, 2, 3, 4)]
     calls, shown = run.calls(), run.rig.shown()
-    received = query(run.folder / "hall.db", "SELECT * FROM draws ORDER BY game, sequence")
+    received = run.received()
     return {
         "balls": len(calls),
-        "held": query(run.folder / "station.db", "SELECT count(DISTINCT stop) FROM holds")[0][0],
+        "held": run.held(),
         "journal": count_errors(shown, [(game, number) for game, _, number in calls]),
         "receiver": count_errors(shown, [(game, number) for game, _, number in received]),
         "passed": station.returncode == 0 and received == calls and [call[2] for call in calls] == shown,

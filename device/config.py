@@ -1,27 +1,47 @@
 """The station's one TOML file. Motor distances are in the board's units, which are set up as degrees."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from numbra.numbers import DEFAULT_NUMBERS, checked_numbers
 from numbra.settings import Settings, load_settings
 
 DEFAULT_CONFIG, DEFAULT_JOURNAL = Path("station.toml"), Path("station.db")
 
+
+def _at_home(path: Path) -> Path:
+    if "\0" in str(path) or not path.name:
+        raise ValueError("this is not the name of a file")
+    try:
+        return path.expanduser()
+    except RuntimeError as error:
+        raise ValueError(f"{path.parts[0]} is not the home folder of any user") from error
+
+
+def _recognizer(name: str) -> str:
+    return str(_at_home(Path(name))) if name.startswith("~") else name
+
+
+def _each_axis(value: object) -> object:
+    return (value,) * 3 if isinstance(value, int | float) else value
+
+
 Positive = Annotated[float, Field(gt=0)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 LampCommand = Annotated[str, Field(pattern=r"^M[0-9]{1,2}( [A-Z][0-9]+)*$")]
 
 
-class Board(Settings):
+class BoardSettings(Settings):
     port: str
     baud: Annotated[int, Field(gt=0)] = 115200
     timeout_s: Positive = 2.0  # for a reply, beyond the time that the move itself needs
 
 
 class Motors(Settings):
+    steps_per_degree: Annotated[tuple[Positive, Positive, Positive], BeforeValidator(_each_axis)] = (8.889,) * 3
     turn_feed: Positive = 5400  # degrees a minute, as grbl counts
     seek_feed: Positive = 1800
     roll: Positive = 120
@@ -42,11 +62,13 @@ class CameraSettings(Settings):
     width: Annotated[int, Field(ge=80, le=4000)] = 640
     height: Annotated[int, Field(ge=80, le=4000)] = 480
     exposure: float = 100  # in the driver's units; V4L2 counts tenths of a millisecond
+    focus: float | None = None  # in the driver's units; left out, the lens stays where it is
+    pixel_format: Literal["MJPG", "YUYV"] | None = None  # left out, the driver chooses
     stale_frames: Annotated[int, Field(ge=1, le=30)] = 4
 
 
 class ReadingSettings(Settings):
-    recognizer: str = "cnn"
+    recognizer: Annotated[str, AfterValidator(_recognizer)] = "cnn"
     numbers: Annotated[str, AfterValidator(checked_numbers)] = DEFAULT_NUMBERS
     mode: Literal["safe", "fast"] = "safe"
     max_rolls: Annotated[int, Field(ge=1, le=50)] = 6
@@ -71,9 +93,9 @@ class Recovery(Settings):
 
 class Config(Settings):
     format: Literal[1] = 1
-    journal: Path = DEFAULT_JOURNAL
+    journal: Annotated[Path, AfterValidator(_at_home)] = DEFAULT_JOURNAL
     evidence_mb: Annotated[float, Field(ge=0)] = 500
-    board: Board
+    board: BoardSettings
     motors: Motors = Motors()
     lamps: Lamps = Lamps()
     camera: CameraSettings = CameraSettings()
@@ -83,10 +105,35 @@ class Config(Settings):
     recovery: Recovery = Recovery()
 
 
-def load_config(path: Path) -> Config:
+@dataclass(frozen=True)
+class Overrides:
+    """Values that replace settings of a config."""
+
+    journal: Path | None = None
+    mode: str | None = None
+    recognizer: str | None = None
+    numbers: str | None = None
+    link: str | None = None
+
+    def apply(self, config: Config) -> Config:
+        given = {key: getattr(self, key) for key in ("mode", "recognizer", "numbers") if getattr(self, key)}
+        link = (config.link or LinkSettings(url="")).model_copy(update={"url": self.link}) if self.link else config.link
+        reading = config.reading.model_copy(update=given)
+        return config.model_copy(update={"journal": self.journal or config.journal, "reading": reading, "link": link})
+
+
+def find_journal(config: Path | None, journal: Path | None) -> Path:
+    """Return the journal that is named, or else that of the config, which by default is in the current folder."""
+    if not journal and (config or DEFAULT_CONFIG.exists()):
+        return load_config(config or DEFAULT_CONFIG).journal
+    return journal or DEFAULT_JOURNAL
+
+
+def load_config(path: Path | str) -> Config:
     """Return the settings in a file. The files that it names are relative to its own folder."""
+    path = Path(path)
     config = load_settings(path, Config)
     reading = config.reading
     if Path(reading.recognizer).suffix:
         reading = reading.model_copy(update={"recognizer": str(path.parent / reading.recognizer)})
-    return config.model_copy(update={"journal": path.parent / config.journal.expanduser(), "reading": reading})
+    return config.model_copy(update={"journal": path.parent / config.journal, "reading": reading})

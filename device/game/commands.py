@@ -1,98 +1,109 @@
-"""Carry out what the operator and the server ask for. Only the journal changes here; the cycle then follows it."""
+"""Carry out what the operator and the server ask for. Only the journal changes here; the cycle then follows it.
+
+A request that repeats one already carried out succeeds and changes nothing, so a double tap is harmless.
+"""
 
 from numbra.device.journal.journal import Journal
-from numbra.device.journal.records import OPERATOR, Hold, HoldCode, Pocket, State
-from numbra.device.journal.requests import OK, Request
+from numbra.device.journal.records import OPERATOR, Hold, HoldCode, Phase, Pocket, Position, State
+from numbra.device.journal.requests import HOLD_ANSWERS, POCKET_ANSWERS, POSITION_ANSWERS, Request
 from numbra.errors import RefusedError
 from numbra.numbers import spell_numbers
 
 
-class Desk:
+class OperatorCommands:
     def __init__(self, journal: Journal, numbers: frozenset[int]) -> None:
         self._journal, self._numbers = journal, numbers
 
-    def serve(self) -> list[Request]:
-        """Answer the waiting requests, and return those that were carried out."""
-        db, done = self._journal.db, []
-        for row in db.run("SELECT id, request FROM requests WHERE answer IS NULL ORDER BY id"):
-            with db.transaction():
-                if not db.run("UPDATE requests SET answer = ? WHERE id = ? RETURNING id", OK, row["id"]):
-                    continue  # withdrawn meanwhile
-                request = Request.model_validate_json(row["request"])
-                try:
-                    self.carry_out(request, OPERATOR)
-                    done.append(request)
-                except RefusedError as error:
-                    db.run("UPDATE requests SET answer = ? WHERE id = ?", str(error), row["id"])
-        return done
-
-    def carry_out(self, request: Request, by: str) -> None:
+    def carry_out(self, request: Request, by: str = OPERATOR) -> None:
         with self._journal.db.transaction():
             self._journal.note(by, request.model_dump_json(exclude_none=True))
-            if request.action in ("number", "look", "void"):
-                self._resolve(request)
+            if request.action in HOLD_ANSWERS:
+                self._answer(request)
             elif request.action == "correct":
                 self._correct(request)
+            elif request.action == "start":
+                self._start(request.game)
             else:
-                self._steer(request.action)
+                self._steer(request, by)
 
-    def _steer(self, action: str) -> None:
-        journal, game = self._journal, self._journal.game()
-        if action == "start" and game:
+    def _start(self, after: int | None) -> None:
+        """Ask for the game that follows game `after`, unless that has started already."""
+        journal = self._journal
+        if after is not None and after < journal.last_game():
+            return
+        if game := journal.game():
             raise RefusedError(f"game {game.game} is in progress; end it first")
-        if action == "start" or (action == "end" and not game and journal.start_wanted):
-            journal.want_start(action == "start")
+        journal.want_start(True)
+
+    def _steer(self, request: Request, by: str) -> None:
+        journal, game, action = self._journal, self._journal.game(), request.action
+        if not game and action == "end" and journal.start_wanted and request.game is None:
+            journal.want_start(False)
         elif not game:
-            raise RefusedError("no game is in progress")
+            if action != "end" or request.game != journal.last_game():
+                raise RefusedError("no game is in progress")
+        elif request.game != game.game:
+            meant = "no game" if request.game is None else f"game {request.game}"
+            raise RefusedError(f"that was meant for {meant}, but game {game.game} is in progress; nothing was changed")
         elif action == "end":
-            journal.end_game(game.game)
+            journal.end_game(game.game, by)
         elif game.paused != (action == "pause"):
             journal.pause_game(game.game, action == "pause")
 
-    def _resolve(self, request: Request) -> None:
-        journal, hold, game = self._journal, self._journal.hold(), self._journal.game()
-        if not hold or not game:
+    def _answer(self, request: Request) -> None:
+        journal, hold = self._journal, self._journal.holds.current()
+        answer = str(request.number) if request.action == "number" else request.action
+        if request.hold is not None and journal.holds.answer(request.hold) == answer:
+            return
+        if not hold:
             raise RefusedError("no ball is held")
         if request.hold != hold.id:
-            raise RefusedError("that hold is over, and another ball is held now; look again")
-        journal.close_hold(hold)
+            raise RefusedError(f"that was not meant for hold {hold.id}, which is the one that waits now; look again")
+        if hold.code is HoldCode.POSITION and request.action in POCKET_ANSWERS:
+            raise RefusedError("the position is in doubt: say whether the carousel moved on, stayed or went back")
+        if hold.code is not HoldCode.POSITION and request.action in POSITION_ANSWERS:
+            raise RefusedError("the position is not in doubt: give the ball's number, void it, or say it is empty")
+        journal.close_hold(hold, answer)
         if request.action == "look":
             journal.forget_pocket(hold.stop)
-            return
-        number = self._in_play(request.number) if request.action == "number" else None
-        stop = self._place(hold, number) if hold.code is HoldCode.POSITION else hold.stop
-        if stop is not None:
-            self._check_new(number, game.game)
-            state, held = State.VOID if number is None else State.READ, journal.pocket(stop)
-            journal.record_pocket(Pocket(stop, game.game, state, number, None, OPERATOR, held.model if held else None))
+        elif request.action == "back":
+            journal.record_move(Position(hold.stop, Phase.STOPPED, -1, -1))
+        elif request.action in POSITION_ANSWERS:
+            journal.arrive(hold.stop + (request.action == "moved"))
+        else:
+            self._name_pocket(hold, request)
 
-    def _place(self, hold: Hold, number: int | None) -> int | None:
-        """Settle the position from what the operator sees; return the stop of that ball, unless it is journalled."""
-        last = self._journal.pocket(hold.stop)
-        same = last and (last.state is State.VOID if number is None else last.number == number)
-        self._journal.arrive(hold.stop if same else hold.stop + 1)
-        return None if same else hold.stop + 1
+    def _name_pocket(self, hold: Hold, request: Request) -> None:
+        game, held, number = self._journal.game(), self._journal.pocket(hold.stop), None
+        if request.action == "number":
+            if not game:
+                raise RefusedError("no game is in progress: void the ball, or say that the pocket is empty")
+            number = self._in_play(request.number)
+            self._check_new(number, game.game)
+        state = {"number": State.READ, "void": State.VOID, "empty": State.EMPTY}[request.action]
+        model = held.model if held else None
+        self._journal.record_pocket(
+            Pocket(hold.stop, game.game if game else None, state, number, None, OPERATOR, model)
+        )
 
     def _correct(self, request: Request) -> None:
-        journal, number = self._journal, self._in_play(request.number)
-        game = journal.last_game() if request.game is None else request.game
-        rows = journal.db.run(
-            "SELECT stop, number FROM pockets WHERE game = ? AND sequence = ?", game, request.sequence
-        )
-        if not rows:
-            raise RefusedError(f"game {game} has no draw {request.sequence}")
-        stop, before = rows[0]
-        self._check_new(number, game)
-        journal.db.run(
-            "UPDATE pockets SET number = ?, source = ?, confidence = NULL WHERE stop = ?", number, OPERATOR, stop
-        )
-        journal.tell("CORRECT", game, request.sequence, number, before)
+        number = self._in_play(request.number)
+        if request.game is None or request.sequence is None:
+            raise RefusedError("a correction must name its game and draw")
+        if not (draw := self._journal.draw(request.game, request.sequence)):
+            raise RefusedError(f"game {request.game} has no draw {request.sequence}")
+        if draw.number == number:
+            return
+        if request.old not in (None, draw.number):
+            raise RefusedError(f"draw {draw.sequence} is {draw.number} now, not {request.old}; look again")
+        self._check_new(number, draw.game)
+        self._journal.correct(draw, number, OPERATOR)
 
     def _in_play(self, number: int | None) -> int:
         if number is None or number not in self._numbers:
             raise RefusedError(f"{number} is not in play; the numbers are {spell_numbers(self._numbers)}")
         return number
 
-    def _check_new(self, number: int | None, game: int) -> None:
+    def _check_new(self, number: int, game: int) -> None:
         if number in self._journal.taken_numbers(game):
             raise RefusedError(f"{number} is already drawn in game {game}; correct that call first, or void this ball")

@@ -5,10 +5,13 @@ from time import perf_counter
 
 from numbra.ball.pipeline import BallTrace
 from numbra.device.config import ReadingSettings
-from numbra.device.hardware.carousel import Machine
+from numbra.device.hardware.carousel import Carousel
+from numbra.device.hardware.empty_pockets import EmptyPockets
+from numbra.device.hardware.roller import has_rolled
 from numbra.device.journal.journal import Journal
-from numbra.device.journal.pictures import Evidence
+from numbra.device.journal.pictures import Pictures
 from numbra.errors import HardwareError, ImageError
+from numbra.frontend.arrays import Picture
 from numbra.reader import Reader
 from numbra.results import BallReading, Code
 
@@ -46,46 +49,61 @@ class Inspector:
     """`shadow` reads the same frames, and only the journal hears of it."""
 
     def __init__(
-        self, machine: Machine, journal: Journal, evidence: Evidence, settings: ReadingSettings, shadow: Reader | None
+        self, carousel: Carousel, journal: Journal, pictures: Pictures, settings: ReadingSettings, shadow: Reader | None
     ) -> None:
-        self._machine, self._journal, self._evidence, self._settings = machine, journal, evidence, settings
+        self._carousel, self._journal, self._pictures, self._settings = carousel, journal, pictures, settings
         self.reader, self._shadow = Reader(settings.recognizer, numbers=settings.numbers), shadow
+        self._empty_pockets = EmptyPockets(journal.db.path)
         self.agreeing = 2 if settings.mode == "safe" else 1
         self.last_ball: BallTrace | None = None
 
     def inspect(self, stop: int | None, in_game: bool = True) -> Finding:
-        """Journal each look under `stop`, unless that is in doubt (None). Outside a game, any ball will do unread."""
-        agreeing = self.agreeing if in_game else 1
-        readings: list[BallReading] = []
-        for look in range(self._settings.max_rolls + 1):
+        """Journal each look under `stop`, which is None while in doubt. Outside a game, any ball will do unread."""
+        traces: list[BallTrace] = []
+        repeats, looks = 0, self._settings.max_rolls + 1
+        for look in range(looks):
             if look:
-                self._machine.roll()
-            readings.append(self._look(stop))
-            if finding := conclude(readings, agreeing):
+                self._carousel.roll()
+            trace = self._look(stop)
+            if _repeats(trace, traces):
+                repeats += 1
+                continue
+            traces.append(trace)
+            if finding := conclude([seen.reading for seen in traces], self.agreeing if in_game else 1):
                 return finding
-            if not in_game and readings[-1].code is not Code.NO_BALL:
-                break
-        reason = next(reading.reason for reading in reversed(readings) if reading.reason)
-        return Finding(reason=f"no sure number in {len(readings)} looks; {reason}")
+            if not in_game and trace.reading.code is not Code.NO_BALL:
+                return Finding(reason="something is in the pocket")
+        reasons = [seen.reading.reason for seen in traces if seen.reading.reason]
+        if repeats and (not reasons or 2 * repeats >= looks):
+            reasons.append("the ball did not roll between them; check the roller")
+        return Finding(reason="; ".join([f"no sure number in {looks} looks", *reasons[-1:]]))
 
-    def _look(self, stop: int | None) -> BallReading:
+    def _look(self, stop: int | None) -> BallTrace:
         start = perf_counter()
-        frames = self._machine.expose()
+        frames = self._carousel.expose()
         try:
             trace = self.reader.trace_ball(*frames)
         except ImageError as error:
             raise HardwareError(f"the camera's frames cannot be used: {error}") from error
-        milliseconds, reading = 1e3 * (perf_counter() - start), trace.reading
-        if reading.code is not Code.NO_BALL:
+        known_empty = self._empty_pockets.match(frames)
+        if known_empty:
+            trace.reading = BallReading(code=Code.NO_BALL, reason="the pocket looks as it does when it is empty")
+        has_ball = trace.reading.code is not Code.NO_BALL
+        if has_ball:
             self.last_ball = trace
-        if stop is not None:
-            look = self._journal.record_look(stop, reading, milliseconds)
-            if reading.code is not Code.NO_BALL:
-                self._evidence.keep(look, frames)
-            if self._shadow and (other := self._shadow.read_ball(*frames)).number != reading.number:
-                said = [
-                    f"{r.name} {seen.number if seen.accepted else seen.code}"
-                    for r, seen in ((self.reader, reading), (self._shadow, other))
-                ]
-                self._journal.note("shadow", f"look {look}: {said[0]}, {said[1]}")
-        return reading
+        look = self._journal.looks.record(stop, trace.reading, 1e3 * (perf_counter() - start))
+        self._pictures.keep(look, frames, wanted=has_ball and stop is not None)
+        if stop is not None and not known_empty:
+            self._compare_with_shadow(look, frames, trace.reading)
+        return trace
+
+    def _compare_with_shadow(self, look: int, frames: tuple[Picture, Picture], reading: BallReading) -> None:
+        if self._shadow and (other := self._shadow.read_ball(*frames)).number != reading.number:
+            own, theirs = (seen.number if seen.accepted else seen.code for seen in (reading, other))
+            self._journal.note("shadow", f"look {look}: {self.reader.name} {own}, {self._shadow.name} {theirs}")
+
+
+def _repeats(trace: BallTrace, earlier: list[BallTrace]) -> bool:
+    """Return whether a look gives the same guess from the same pose as an earlier one: that is no second opinion."""
+    guess = trace.reading.guess
+    return guess is not None and any(seen.reading.guess == guess and not has_rolled(seen, trace) for seen in earlier)

@@ -1,5 +1,6 @@
-"""A camera through OpenCV, at a fixed exposure."""
+"""A camera through OpenCV, at a fixed exposure and focus."""
 
+import math
 from typing import Protocol
 
 import cv2
@@ -9,6 +10,8 @@ from numbra.errors import HardwareError
 from numbra.frontend.arrays import Picture
 
 MANUAL_EXPOSURE = 1  # V4L2's value
+EXPOSURE_TOLERANCE = 0.1  # a driver rounds to the steps that its sensor has
+BUFFERS = 2  # with one, V4L2 drops every other frame
 TIMEOUT_MS = 5000  # for streams; V4L2 gives up by itself after ten seconds
 
 
@@ -28,22 +31,48 @@ def open_capture(settings: CameraSettings) -> Capture:
     capture = cv2.VideoCapture(settings.device, cv2.CAP_ANY, limits if streamed else [])
     if not capture.isOpened():
         raise HardwareError(f"the camera {settings.device} does not open; check camera.device and the cable")
+    if not streamed and (trouble := _set_up(capture, settings)):
+        capture.release()
+        raise HardwareError(f"the camera {settings.device} {trouble}")
+    return capture
+
+
+def _set_up(capture: cv2.VideoCapture, settings: CameraSettings) -> str | None:
+    """Set the camera up, and return what is wrong with it. Drivers accept values that they ignore, so read back."""
+    fourcc = cv2.VideoWriter.fourcc(*settings.pixel_format) if settings.pixel_format else None
+    if fourcc:  # before the size, as each format has its own sizes
+        capture.set(cv2.CAP_PROP_FOURCC, fourcc)
     capture.set(cv2.CAP_PROP_FRAME_WIDTH, settings.width)
     capture.set(cv2.CAP_PROP_FRAME_HEIGHT, settings.height)
-    capture.set(cv2.CAP_PROP_BUFFERSIZE, 1)
+    capture.set(cv2.CAP_PROP_BUFFERSIZE, BUFFERS)
+    if not capture.grab():
+        return (
+            "opens, but gives no frames. A Raspberry Pi's ribbon camera does this, as OpenCV cannot drive it: "
+            "use a USB camera. If it is one, close any other program that uses it"
+        )
+    if fourcc and capture.get(cv2.CAP_PROP_FOURCC) != fourcc:
+        return f"does not offer {settings.pixel_format}; change camera.pixel_format, or leave it out"
+
     capture.set(cv2.CAP_PROP_AUTO_WB, 0)
-    fixed = capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL_EXPOSURE) and capture.set(
-        cv2.CAP_PROP_EXPOSURE, settings.exposure
-    )
-    if not fixed and not streamed:
-        capture.release()
-        raise HardwareError(f"the camera {settings.device} does not take the fixed exposure {settings.exposure:g}")
-    return capture
+    capture.set(cv2.CAP_PROP_AUTOFOCUS, 0)
+    if capture.get(cv2.CAP_PROP_AUTOFOCUS) > 0:  # a camera with no autofocus gives -1
+        return "keeps its autofocus on, which hunts when the lamps change; use one whose focus can be fixed"
+    if settings.focus is not None and not capture.set(cv2.CAP_PROP_FOCUS, settings.focus):
+        return f"does not take the focus {settings.focus:g}; change camera.focus, or leave it out"
+
+    capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL_EXPOSURE)
+    capture.set(cv2.CAP_PROP_EXPOSURE, settings.exposure)
+    if capture.get(cv2.CAP_PROP_AUTO_EXPOSURE) != MANUAL_EXPOSURE:
+        return "keeps its automatic exposure on; use a camera with manual exposure"
+    exposure = capture.get(cv2.CAP_PROP_EXPOSURE)
+    if not math.isclose(exposure, settings.exposure, rel_tol=EXPOSURE_TOLERANCE, abs_tol=0.5):
+        return f"was set to exposure {settings.exposure:g}, but reports {exposure:g}; change camera.exposure"
+    return None
 
 
 def fresh_frame(capture: Capture, stale_frames: int) -> Picture:
     """Return a frame that was exposed after this call: those in the driver's buffers show the lamps as they were."""
-    if all(capture.grab() for _ in range(stale_frames)):
+    if all(capture.grab() for _ in range(max(stale_frames, BUFFERS))):
         delivered, frame = capture.read()
         if delivered:
             return frame

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-import serial
-
 from numbra.device.config import Config
+from numbra.device.hardware.board_settings import WrongSetting, wrong_settings
 from numbra.device.hardware.camera import Capture, fresh_frame
-from numbra.device.hardware.grbl import PORT_ERRORS, Grbl
+from numbra.device.hardware.grbl import POLL_S, Grbl
+from numbra.device.hardware.ports import PORT_ERRORS, make_port
 from numbra.errors import HardwareError
 from numbra.frontend.arrays import Picture
 from numbra.frontend.ball.exposures import is_dark
@@ -17,14 +17,16 @@ from numbra.frontend.ball.exposures import is_dark
 LEAVE_DEG = 45  # clear of one magnet, and well short of the next
 SEEK_DEG = 60  # past the next magnet, and well short of the one after
 BACK_DEG = 88  # as far as the last magnet can be, and short of the one before
+BACK_OFF_DEG, SEAT_DEG = 30, 40  # clear of the widest magnet, and on to it again
 
 
-class Machine:
+class Carousel:
     """The board and camera, each opened on first use and held until `stop`."""
 
     def __init__(self, config: Config, open_camera: Callable[[], Capture]) -> None:
         self._config, self._open_camera = config, open_camera
         self._board: Grbl | None = None
+        self._settings_checked = False
         self._camera: Capture | None = None
         self._gate_open: bool | None = None  # it has no sensor
         self._recent_frames: deque[int] = deque(maxlen=4)
@@ -34,14 +36,29 @@ class Machine:
         if not self._board:
             settings = self._config.board
             try:
-                self._board = Grbl(
-                    serial.serial_for_url(settings.port, settings.baud, exclusive=True), settings.timeout_s
-                )
-            except (*PORT_ERRORS, ValueError) as error:
+                port = make_port(settings.port, settings.baud, POLL_S, settings.timeout_s, exclusive=True)
+                port.open()
+            except PORT_ERRORS as error:
                 raise HardwareError(f"the motor board's port {settings.port} does not open ({error})") from error
+            self._board, self._settings_checked = Grbl(port, settings.timeout_s), False
             self._board.reset()
             self._lamps_off()
         return self._board
+
+    def wrong_settings(self) -> list[WrongSetting]:
+        return wrong_settings(self.board.settings(), self._config.motors)
+
+    @property
+    def _motors(self) -> Grbl:
+        """The board, once its settings are known to be right. Every move goes through here."""
+        board = self.board
+        if not self._settings_checked and (wrong := self.wrong_settings()):
+            raise HardwareError(
+                f"the motor board's settings are wrong, so nothing was moved: {'; '.join(map(str, wrong))}. "
+                "`numbra station doctor` can write them; for geared motors, first set motors.steps_per_degree"
+            )
+        self._settings_checked = True
+        return board
 
     @property
     def camera(self) -> Capture:
@@ -63,30 +80,43 @@ class Machine:
         return self.board.probe_is_on()
 
     def leave_stop(self) -> None:
-        self.board.move("X", LEAVE_DEG, self._config.motors.turn_feed)
-        if self.at_stop():
-            raise HardwareError("the carousel did not leave its stop: it is jammed, or the Hall sensor is stuck on")
+        self._leave(LEAVE_DEG)
 
     def seek_next_stop(self) -> None:
         self._seek(SEEK_DEG, "next")
 
     def seek_last_stop(self) -> None:
+        """Turn back to a magnet. That halts at its far edge, so `seat` must follow."""
         self._seek(-BACK_DEG, "last")
 
+    def seat(self) -> None:
+        """Meet the magnet under the sensor again, going forward, so that the pocket stands where it always does."""
+        self._leave(-BACK_OFF_DEG)
+        self._seek(SEAT_DEG, "nearest")
+
+    def finish_seating(self) -> bool:
+        """Look for a magnet just ahead, and return whether there is one."""
+        return self._motors.seek("X", SEAT_DEG, self._config.motors.seek_feed) and self.at_stop()
+
+    def _leave(self, degrees: float) -> None:
+        self._motors.move("X", degrees, self._config.motors.turn_feed)
+        if self.at_stop():
+            raise HardwareError("the carousel did not leave its stop: it is jammed, or the Hall sensor is stuck on")
+
     def _seek(self, degrees: float, which: str) -> None:
-        if not self.board.seek("X", degrees, self._config.motors.seek_feed):
+        if not self._motors.seek("X", degrees, self._config.motors.seek_feed):
             raise HardwareError(f"the {which} stop was not found: the carousel is jammed, or the Hall sensor missed it")
         if not self.at_stop():
-            raise HardwareError("the carousel ran past the Hall sensor; lower motors.seek_feed, or raise $120")
+            raise HardwareError("the carousel ran past the Hall sensor; lower motors.seek_feed, or use wider magnets")
 
     def roll(self) -> None:
-        self.board.move("Y", self._config.motors.roll, self._config.motors.roll_feed)
+        self._motors.move("Y", self._config.motors.roll, self._config.motors.roll_feed)
 
     def set_gate(self, opened: bool) -> None:
         """Drive the gate its whole travel against an end stop, which puts it right from anywhere."""
         if self._gate_open != opened:
             motors = self._config.motors
-            self.board.move("Z", motors.gate_travel if opened else -motors.gate_travel, motors.gate_feed)
+            self._motors.move("Z", motors.gate_travel if opened else -motors.gate_travel, motors.gate_feed)
             self._gate_open = opened
 
     def unlit_frame(self) -> Picture:

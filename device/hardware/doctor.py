@@ -4,25 +4,36 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from enum import Enum
 
 import cv2
 import numpy as np
 
 from numbra.ball.pipeline import BallTrace
 from numbra.device.config import Config
-from numbra.device.hardware.carousel import Machine
+from numbra.device.hardware.carousel import Carousel
+from numbra.device.hardware.empty_pockets import EmptyPockets
+from numbra.device.hardware.roller import has_rolled
 from numbra.device.journal.journal import Journal
 from numbra.device.link.serial_link import Link
 from numbra.errors import HardwareError, NumbraError, RefusedError
-from numbra.frontend.ball.exposures import has_moved, whiteness
 from numbra.reader import Reader
+from numbra.results import Code
 
 BUDGET_MS = 500
 TIMED_LOOKS = 5
+POCKETS = 4
 MAX_STRAY_LIGHT = 0.35  # of the lit level: more would hide a dead lamp bank
 MAX_CLIPPED = 0.05
 MIN_BALL_PX, MIN_FILL = 120, 0.4
 MIN_SHARPNESS = 0.19  # the steepest edges of the ink, in full contrasts per pixel of a flattened print
+
+
+class Question(Enum):
+    WRITE_SETTINGS = "Write the right values to the board?"
+    GATE_OPEN = "Is the gate fully open?"
+    GATE_SHUT = "Is the gate fully shut?"
+    POCKETS_EMPTY = "Are all four pockets empty?"
 
 
 @dataclass(frozen=True)
@@ -33,10 +44,12 @@ class Check:
 
 
 class Doctor:
-    """`confirm` asks the installer whether the gate is open (True) or shut. A ball must lie in the reading pocket."""
+    """`confirm` puts a question to the installer, after the reason for it. A ball must lie in the reading pocket."""
 
-    def __init__(self, config: Config, machine: Machine, journal: Journal, confirm: Callable[[bool], bool]) -> None:
-        self._config, self._machine, self._journal, self._confirm = config, machine, journal, confirm
+    def __init__(
+        self, config: Config, carousel: Carousel, journal: Journal, confirm: Callable[[Question, str], bool]
+    ) -> None:
+        self._config, self._carousel, self._journal, self._confirm = config, carousel, journal, confirm
 
     def examine(self) -> Iterator[Check]:
         """Run each check whose needs have passed."""
@@ -48,14 +61,16 @@ class Doctor:
             ("model", self._model, ()),
             ("link", self._link, ()),
             ("board", self._board, ()),
+            ("settings", self._settings, ("board",)),
             ("camera", self._camera, ("board",)),
             ("lamps", self._lamps, ("camera",)),
             ("framing", self._framing, ("lamps", "model")),
             ("focus", self._focus, ("framing",)),
-            ("timing", self._timing, ("framing",)),
-            ("roller", self._roller, ("framing",)),
-            ("gate", self._gate, ("board",)),
-            ("carousel and sensor", self._carousel, ("board",)),
+            ("timing", self._timing, ("framing", "settings")),
+            ("roller", self._roller, ("framing", "settings")),
+            ("gate", self._gate, ("settings",)),
+            ("carousel and sensor", self._full_turn, ("settings",)),
+            ("empty pockets", self._empty_pockets, ("lamps", "model", "gate", "carousel and sensor")),
         ]
         passed: set[str] = set()
         try:
@@ -67,9 +82,10 @@ class Doctor:
                     yield Check(name, True, check())
                     passed.add(name)
                 except NumbraError as error:
+                    self._carousel.stop()  # the board may still be moving, or locked by an alarm
                     yield Check(name, False, str(error))
         finally:
-            self._machine.stop()
+            self._carousel.stop()
 
     def _model(self) -> str:
         self._reader = Reader(self._config.reading.recognizer, numbers=self._config.reading.numbers)
@@ -79,7 +95,7 @@ class Doctor:
         if not (settings := self._config.link):
             return "none is configured"
 
-        def refuse(_: str) -> None:
+        def refuse(_command: str, _game: int | None) -> None:
             raise RefusedError("the station is being checked")
 
         link, until = Link(settings, self._journal, refuse), time.monotonic() + 3 * settings.resend_s
@@ -88,18 +104,32 @@ class Doctor:
             time.sleep(0.02)
         link.close()
         if not link.is_up:
-            raise HardwareError(f"no server answers on {settings.url}; check the cable, link.baud and the server")
+            raise HardwareError(link.trouble)
         return f"the server answers on {settings.url}"
 
     def _board(self) -> str:
-        return f"{' '.join(self._machine.board.send('$I')[:1])} on {self._config.board.port}"
+        return f"{' '.join(self._carousel.board.send('$I')[:1])} on {self._config.board.port}"
+
+    def _settings(self) -> str:
+        if not (wrong := self._carousel.wrong_settings()):
+            return "one unit is one degree, and the speeds are within reach"
+        faults = "; ".join(map(str, wrong))
+        if not self._confirm(
+            Question.WRITE_SETTINGS, f"{faults}. For geared motors, first set motors.steps_per_degree."
+        ):
+            raise HardwareError(f"{faults}; let the doctor write them, or set motors.steps_per_degree")
+        for setting in wrong:
+            self._carousel.board.write_setting(setting.number, setting.wanted)
+        if still := self._carousel.wrong_settings():
+            raise HardwareError(f"the board did not keep what was written: {'; '.join(map(str, still))}")
+        return f"wrote {', '.join(f'${setting.number}={setting.wanted:g}' for setting in wrong)}"
 
     def _camera(self) -> str:
-        self._unlit = self._machine.unlit_frame()
+        self._unlit = self._carousel.unlit_frame()
         return f"{self._unlit.shape[1]}x{self._unlit.shape[0]} pixels"
 
     def _lamps(self) -> str:
-        frames = self._machine.expose()
+        frames = self._carousel.expose()
         if self._unlit.mean() > MAX_STRAY_LIGHT * min(frame.mean() for frame in frames):
             raise HardwareError(
                 "the pocket is bright with the lamps off; shade it, and check lamps.a_off and lamps.b_off"
@@ -109,7 +139,7 @@ class Doctor:
         return "both banks light the pocket, and it is dark without them"
 
     def _look(self) -> BallTrace:
-        return self._reader.trace_ball(*self._machine.expose())
+        return self._reader.trace_ball(*self._carousel.expose())
 
     def _framing(self) -> str:
         trace = self._look()
@@ -136,7 +166,7 @@ class Doctor:
     def _timing(self) -> str:
         times, readings = [], []
         for _ in range(TIMED_LOOKS):
-            self._machine.roll()
+            self._carousel.roll()
             start = time.perf_counter()
             readings.append(self._look().reading)
             times.append(1e3 * (time.perf_counter() - start))
@@ -150,24 +180,43 @@ class Doctor:
         return f"a look takes {median:.0f} ms of {BUDGET_MS}; {len(numbers)} of {TIMED_LOOKS} read {numbers[0]}"
 
     def _roller(self) -> str:
-        before = self._look().merged
-        self._machine.roll()
-        if not has_moved(whiteness(before), whiteness(self._look().merged)):
-            raise HardwareError("the ball does not roll; check the Y motor and the roller's grip, or raise motors.roll")
-        return "the ball rolls"
+        before = self._look()
+        for _ in range(TIMED_LOOKS):  # one roll may bring up a side with no print
+            self._carousel.roll()
+            if has_rolled(before, self._look()):
+                return "the ball rolls"
+        raise HardwareError("the ball does not roll; check the Y motor and the roller's grip, or raise motors.roll")
 
     def _gate(self) -> str:
-        for opened, word in ((True, "open"), (False, "shut")):
-            self._machine.set_gate(opened)
-            if not self._confirm(opened):
-                self._machine.set_gate(False)
+        for opened, question in ((True, Question.GATE_OPEN), (False, Question.GATE_SHUT)):
+            self._carousel.set_gate(opened)
+            if not self._confirm(question, ""):
+                self._carousel.set_gate(False)
+                word = "open" if opened else "shut"
                 raise HardwareError(f"the gate was not confirmed {word}; check the Z motor, $3 and motors.gate_travel")
         return "the installer saw it open and shut"
 
-    def _carousel(self) -> str:
-        if not self._machine.at_stop():
-            self._machine.seek_last_stop()
-        for _ in range(4):
-            self._machine.leave_stop()
-            self._machine.seek_next_stop()
+    def _turn(self) -> None:
+        self._carousel.leave_stop()
+        self._carousel.seek_next_stop()
+
+    def _full_turn(self) -> str:
+        if not self._carousel.at_stop():
+            self._carousel.seek_last_stop()
+        self._carousel.seat()
+        for _ in range(POCKETS):
+            self._turn()
         return "a full turn found all four magnets"
+
+    def _empty_pockets(self) -> str:
+        """Photograph the pockets, which the full turn has emptied."""
+        pockets = []
+        for _ in range(POCKETS):
+            self._turn()
+            pockets.append(self._carousel.expose())
+        mistaken = sum(self._reader.read_ball(*frames).code is not Code.NO_BALL for frames in pockets)
+        if mistaken and not self._confirm(Question.POCKETS_EMPTY, f"The camera sees something in {mistaken} of them."):
+            raise HardwareError("the pockets were not confirmed empty; take every ball out, and check the exit")
+        empty = EmptyPockets(self._config.journal)
+        empty.record(pockets)
+        return f"recorded in {empty.folder}"

@@ -1,12 +1,12 @@
 """A driver for stock grbl 1.1. Every reply is checked, and every wait has a time-out."""
 
 import re
-import termios
 from collections.abc import Callable
 from time import monotonic
 
 import serial
 
+from numbra.device.hardware.ports import PORT_ERRORS
 from numbra.errors import HardwareError
 
 RESET = b"\x18"
@@ -16,7 +16,7 @@ STATUS = re.compile(
     r"<(?:Idle|Run|Hold|Jog|Alarm|Door|Check|Home|Sleep)(?::\d)?\|[MW]Pos:[-0-9.,]+(?:\|\w+:[-\w.,]*)*>"
 )
 PROBED = re.compile(r"\[PRB:[-0-9.,]+:([01])\]")
-PORT_ERRORS = (OSError, termios.error)  # pyserial's own error is an OSError
+SETTING = re.compile(r"\$(\d+)=([ -~]*)")
 POLL_S, QUIET_S = 0.05, 0.1
 RESET_TRIES = 3  # opening the port restarts an Uno, which hears nothing while its bootloader runs
 MEANINGS = {
@@ -31,11 +31,10 @@ MEANINGS = {
 
 
 class Grbl:
-    """One connection. After any error, the board's state is unknown until `reset`."""
+    """One connection, on a port whose reads give up after POLL_S. After any error, call `reset`."""
 
     def __init__(self, port: serial.Serial, timeout_s: float) -> None:
         self._port, self._timeout_s, self._pending = port, timeout_s, b""
-        port.timeout, port.write_timeout = POLL_S, timeout_s
 
     def close(self) -> None:
         self._port.close()
@@ -61,6 +60,14 @@ class Grbl:
         """Send a line, wait for its `ok`, and return the remarks that came before that."""
         self._write(f"{command}\n".encode())
         return self._replies(command, motion_s, lambda line: line == "ok")[:-1]
+
+    def settings(self) -> dict[int, float]:
+        """Return the board's numeric settings."""
+        matches = filter(None, map(SETTING.fullmatch, self.send("$$")))
+        return {int(match[1]): float(match[2]) for match in matches if re.fullmatch(r"-?\d+\.?\d*", match[2])}
+
+    def write_setting(self, number: int, value: float) -> None:
+        self.send(f"${number}={value:.3f}".rstrip("0").rstrip("."))
 
     def move(self, axis: str, distance: float, feed: float) -> None:
         """Move by a distance, and return once the motion has ended: a move's own `ok` only says that it is queued."""
@@ -101,7 +108,7 @@ class Grbl:
             if re.fullmatch(r"(error|ALARM):\d+", line):
                 meaning = f" ({MEANINGS[line]})" if line in MEANINGS else ""
                 raise HardwareError(f"the motor board answered {line} to {command}{meaning}")
-            if not REMARK.fullmatch(line):
+            if not (REMARK.fullmatch(line) or SETTING.fullmatch(line)):
                 raise HardwareError(f"garbled reply from the motor board to {command}: {line[:40]!a}")
         raise HardwareError(f"the motor board did not answer {command} within {limit_s:.1f} s")
 

@@ -1,53 +1,71 @@
-"""The journal's SQLite file: its version, its lock, and transactions that survive a power cut."""
+"""The journal's SQLite file. It has no write-ahead log, so that this one file holds all that was committed."""
 
-import fcntl
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib.resources import files
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+from numbra.device.journal import schema
 from numbra.errors import StationError
 
-APPLICATION_ID = int.from_bytes(b"nmbr")
-SCHEMA_VERSION = 1
-LOCK_TRIES = 10  # `is_running` holds the lock for an instant
+BUSY_S = 60  # a backup keeps the writer waiting
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 class Database:
-    """One connection. Only the station opens it with `create`, and only under `exclusive`."""
+    """One connection. Only the station opens it as `owner`, and only under the lock.
 
-    def __init__(self, path: Path, create: bool = False, simulated: bool = False) -> None:
-        self.path = path
-        if not create and not path.is_file():
+    The owner creates the file or migrates it. Anyone else reads an older journal through a migrated copy in memory.
+    """
+
+    def __init__(self, path: Path, owner: bool = False, simulated: bool = False) -> None:
+        self.path, self.is_copy = path, False
+        if not owner and not path.is_file():
             raise StationError(f"{path}: no such journal; name it with --journal or --config")
         with self._explained():
-            self._connection = sqlite3.connect(path, timeout=10, isolation_level=None)
-        self._connection.row_factory = sqlite3.Row
+            self._connection = sqlite3.connect(path, timeout=BUSY_S, isolation_level=None)
+        self._file = path.stat()
         try:
-            self._check(create, simulated)
+            with self._explained():
+                self._prepare(owner, simulated)
         except StationError:
             self.close()
             raise
+        self._connection.row_factory = sqlite3.Row
 
-    def _check(self, create: bool, simulated: bool) -> None:
-        self.run("PRAGMA synchronous = FULL")
-        if create and not self.value("SELECT count(*) FROM sqlite_schema"):
-            self.run("PRAGMA journal_mode = WAL")
-            schema = (files("numbra.device.journal") / "migrations" / "1.sql").read_text("utf-8")
-            stamps = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
-            first_row = f"INSERT INTO station (simulated) VALUES ({simulated:d});"
-            with self._explained():
-                self._connection.executescript(f"BEGIN; {schema} {stamps} {first_row} COMMIT;")
-        if self.value("PRAGMA application_id") != APPLICATION_ID:
-            raise StationError(f"{self.path}: not a numbra journal")
-        if (version := self.value("PRAGMA user_version")) > SCHEMA_VERSION:
-            raise StationError(f"{self.path}: journal version {version} is newer than this numbra; upgrade numbra")
-        if create and self.value("SELECT simulated FROM station") != simulated:
-            kind = "real" if simulated else "simulated"
-            raise StationError(f"{self.path} holds {kind} draws, and the two kinds must not mix; use another journal")
+    def _prepare(self, owner: bool, simulated: bool) -> None:
+        self.run("PRAGMA synchronous = EXTRA")
+        version = 0
+        if not owner or self.value("SELECT count(*) FROM sqlite_schema"):
+            if self.value("PRAGMA application_id") != schema.APPLICATION_ID:
+                raise StationError(f"{self.path}: not a numbra journal")
+            if (version := self.value("PRAGMA user_version")) > schema.VERSION:
+                raise StationError(f"{self.path}: journal version {version} is newer than this numbra; upgrade numbra")
+            if owner and self.simulated != simulated:
+                kind = "real" if simulated else "simulated"
+                raise StationError(
+                    f"{self.path} holds {kind} draws, and the two kinds must not mix; use another journal"
+                )
+        if owner:
+            self.run("PRAGMA journal_mode = DELETE")  # takes in the write-ahead log of version 1
+            self.run("PRAGMA journal_mode = PERSIST")  # reusing the undo file makes a commit five times as quick
+        elif version < schema.VERSION:
+            with closing(self._connection) as original:
+                self._connection, self.is_copy = sqlite3.connect(":memory:", isolation_level=None), True
+                original.backup(self._connection)
+        if version < schema.VERSION:
+            self._connection.executescript(schema.migration(version, simulated))
+
+    @property
+    def simulated(self) -> bool:
+        return bool(self.value("SELECT simulated FROM station"))
 
     def close(self) -> None:
         self._connection.close()
@@ -75,43 +93,50 @@ class Database:
                     self.run(statement)
             raise
 
+    def back_up(self, target: Path) -> None:
+        """Write a whole and consistent copy to a new file. The station may be running."""
+        if target.exists():
+            raise StationError(f"{target} exists already; a backup never replaces a file, so give it a new name")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name}.{os.getpid()}.partial")
+        try:
+            with closing(sqlite3.connect(draft)) as copy:
+                self._connection.backup(copy)
+                copy.execute("PRAGMA journal_mode = DELETE")
+            draft.replace(target)
+        except sqlite3.Error as error:
+            raise StationError(f"{target}: the backup cannot be written: {error}") from error
+        finally:
+            draft.unlink(missing_ok=True)
+
+    @property
+    def is_in_place(self) -> bool:
+        """Whether the path still leads to the open file. If not, a restart would lose what is written."""
+        with suppress(OSError):
+            return os.path.samestat(self.path.stat(), self._file)
+        return False
+
+    def check_in_place(self) -> None:
+        if not self.is_in_place:
+            raise StationError(f"{self.path}: the journal was moved, replaced or deleted while the station ran")
+
+    def rescue(self) -> Path:
+        """Save the open file, which has lost its name, under a new one."""
+        target = self.path.with_stem(f"{self.path.stem}-rescued-{time.strftime('%Y%m%d-%H%M%S')}")
+        self.back_up(target)
+        return target
+
+    def simulate_full_disk(self, full: bool) -> None:
+        """Have SQLite fail as on a full disk once it needs another page, or lift that limit."""
+        self.run(f"PRAGMA max_page_count = {1 if full else 2**32 - 2}")
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
-            advice = "; free some space, and start again" if error.sqlite_errorcode == sqlite3.SQLITE_FULL else ""
+            code = getattr(error, "sqlite_errorcode", None)
+            if code == sqlite3.SQLITE_READONLY_DBMOVED:
+                self.check_in_place()
+            advice = "; free some space, and start again" if code == sqlite3.SQLITE_FULL else ""
             raise StationError(f"{self.path}: the journal cannot be used: {error}{advice}") from error
-
-
-def _lock_path(journal: Path) -> Path:
-    journal = journal.resolve()
-    return journal.with_name(f"{journal.name}.lock")
-
-
-def _try_lock(file: IO[str]) -> bool:
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
-@contextmanager
-def exclusive(journal: Path) -> Iterator[None]:
-    """Keep other stations off a journal. The kernel lifts the lock when its holder dies, however it dies."""
-    journal.parent.mkdir(parents=True, exist_ok=True)
-    with _lock_path(journal).open("a") as file:
-        for _ in range(LOCK_TRIES):
-            if _try_lock(file):
-                yield
-                return
-            time.sleep(0.05)
-    raise StationError(f"{journal}: another station is running on this journal")
-
-
-def is_running(journal: Path) -> bool:
-    if not _lock_path(journal).exists():
-        return False
-    with _lock_path(journal).open() as file:
-        return not _try_lock(file)

@@ -1,53 +1,71 @@
-"""The station's memory. Whatever the hall is told is written here first, in the transaction that queues the message."""
+"""The course of the games. Whatever the hall is told is written here first, in the transaction that queues it."""
 
-import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import astuple
-from datetime import UTC, datetime
+from datetime import datetime
+from pathlib import Path
 
-from numbra.device.journal.database import Database
-from numbra.device.journal.records import Draw, Game, Hold, HoldCode, Phase, Pocket, State
+from numbra.device.journal.database import Database, now
+from numbra.device.journal.game_numbers import unused_game_number
+from numbra.device.journal.holds import Holds
+from numbra.device.journal.lock import exclusive
+from numbra.device.journal.looks import Looks
+from numbra.device.journal.outbox import Outbox
+from numbra.device.journal.records import (
+    Draw,
+    Event,
+    Game,
+    Hold,
+    HoldCode,
+    Phase,
+    Pocket,
+    Position,
+    State,
+    picture_names,
+)
+from numbra.device.journal.requests import Requests
 from numbra.device.link.protocol import join_fields
-from numbra.results import BallReading
 
 DRAWS = """
     SELECT game, sequence, number, announced, confidence, (SELECT count(*) FROM looks WHERE stop = pockets.stop),
-        source, model
+        source, model, stop, (SELECT group_concat(name, ' ') FROM looks WHERE stop = pockets.stop AND frame_bytes > 0)
     FROM pockets WHERE state = 'announced'
 """
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 class Journal:
     """With `linked`, messages for the hall's server wait in the outbox until it acknowledges them."""
 
-    def __init__(self, database: Database, linked: bool = False) -> None:
-        self.db, self._linked = database, linked
+    def __init__(self, db: Database, linked: bool = False) -> None:
+        self.db, self._linked = db, linked
+        self.holds, self.looks, self.outbox, self.requests = Holds(db), Looks(db), Outbox(db), Requests(db)
 
-    def position(self) -> tuple[int, Phase]:
-        rows = self.db.run("SELECT stop, phase FROM moves ORDER BY id DESC LIMIT 1")
-        return (rows[0]["stop"], Phase(rows[0]["phase"])) if rows else (0, Phase.STOPPED)
+    def position(self) -> Position:
+        for stop, phase, least, most in self.db.run(
+            "SELECT stop, phase, least, most FROM moves ORDER BY id DESC LIMIT 1"
+        ):
+            return Position(stop, Phase(phase), least, most)
+        return Position(0, Phase.UNKNOWN)
 
-    def record_move(self, stop: int, phase: Phase) -> None:
-        self.db.run("INSERT INTO moves (time, stop, phase) VALUES (?, ?, ?)", now(), stop, phase)
+    def record_move(self, position: Position) -> None:
+        insert = "INSERT INTO moves (time, stop, phase, least, most) VALUES (?, ?, ?, ?, ?)"
+        self.db.run(insert, now(), *astuple(position))
 
     def arrive(self, stop: int) -> None:
         """Record a confirmed stop, and announce the ball that it has brought to the broadcast pocket."""
         with self.db.transaction():
-            self.record_move(stop, Phase.STOPPED)
+            self.record_move(Position(stop, Phase.STOPPED))
             ball = self.pocket(stop - 1)
-            if ball and ball.state is State.READ:
+            if ball and ball.game and ball.state is State.READ:
                 sequence = self.db.value("SELECT coalesce(max(sequence), 0) + 1 FROM pockets WHERE game = ?", ball.game)
                 update = "UPDATE pockets SET state = 'announced', sequence = ?, announced = ? WHERE stop = ?"
                 self.db.run(update, sequence, now(), ball.stop)
-                self.tell("DRAW", ball.game, sequence, ball.number)
+                self._tell("DRAW", ball.game, sequence, ball.number, stop=ball.stop)
 
     def pocket(self, stop: int) -> Pocket | None:
-        for row in self.db.run(
-            "SELECT game, state, number, confidence, source, model FROM pockets WHERE stop = ?", stop
-        ):
+        select = "SELECT game, state, number, confidence, source, model FROM pockets WHERE stop = ?"
+        for row in self.db.run(select, stop):
             return Pocket(stop, row["game"], State(row["state"]), *row[2:])
         return None
 
@@ -65,14 +83,8 @@ class Journal:
 
     def empties_since(self, stop: int) -> int:
         """Return how many pockets in a row, after a stop and up to the last one read, were empty."""
-        ball = self.db.value("SELECT stop FROM pockets WHERE state != 'empty' ORDER BY stop DESC LIMIT 1")
-        return int(
-            self.db.value("SELECT count(*) FROM pockets WHERE stop > ?", max(stop, -1 if ball is None else ball))
-        )
-
-    def record_look(self, stop: int, reading: BallReading, milliseconds: float) -> int:
-        insert = "INSERT INTO looks (time, stop, reading, milliseconds) VALUES (?, ?, ?, ?) RETURNING id"
-        return int(self.db.value(insert, now(), stop, json.dumps(reading.to_dict()), round(milliseconds, 1)))
+        select = "SELECT stop FROM pockets WHERE stop > ? AND state != 'empty' ORDER BY stop DESC LIMIT 1"
+        return int(self.db.value("SELECT count(*) FROM pockets WHERE stop > ?", self.db.value(select, stop) or stop))
 
     def game(self) -> Game | None:
         """Return the game in progress."""
@@ -82,6 +94,15 @@ class Journal:
     def last_game(self) -> int:
         return int(self.db.value("SELECT coalesce(max(game), 0) FROM games"))
 
+    def ended_by(self, game: int) -> str | None:
+        by: str | None = self.db.value("SELECT ended_by FROM games WHERE game = ?", game)
+        return by
+
+    def games_since(self, time: datetime) -> list[int]:
+        """Return the games that were in progress at a time or later."""
+        select = "SELECT game FROM games WHERE ended IS NULL OR ended >= ? ORDER BY game"
+        return [row["game"] for row in self.db.run(select, time.isoformat(timespec="milliseconds"))]
+
     @property
     def start_wanted(self) -> bool:
         return bool(self.db.value("SELECT start_wanted FROM station"))
@@ -90,59 +111,125 @@ class Journal:
         self.db.run("UPDATE station SET start_wanted = ?", wanted)
 
     def start_game(self) -> None:
+        """Start a game. With a link it takes the number by which the server will know it, and otherwise the next."""
+        link_game = self._unused_number() if self._linked else None
+        game = link_game or self.last_game() + 1
         with self.db.transaction():
             self.want_start(False)
-            self.tell("GAME", self.db.value("INSERT INTO games (started) VALUES (?) RETURNING game", now()), "STARTED")
+            self.db.run("INSERT INTO games (game, started, link_game) VALUES (?, ?, ?)", game, now(), link_game)
+            self._tell("GAME", game, "STARTED")
 
     def pause_game(self, game: int, paused: bool) -> None:
         with self.db.transaction():
             self.db.run("UPDATE games SET paused = ? WHERE game = ?", paused, game)
-            self.tell("GAME", game, "PAUSED" if paused else "RESUMED")
+            self._tell("GAME", game, "PAUSED" if paused else "RESUMED")
 
-    def end_game(self, game: int) -> None:
+    def end_game(self, game: int, by: str) -> None:
         """End a game. A ball that has not been announced never will be."""
         with self.db.transaction():
-            self.db.run("UPDATE games SET ended = ? WHERE game = ?", now(), game)
+            self.db.run("UPDATE games SET ended = ?, ended_by = ? WHERE game = ?", now(), by, game)
             self.db.run("UPDATE pockets SET state = 'void' WHERE game = ? AND state IN ('read', 'held')", game)
-            if hold := self.hold():
-                self.close_hold(hold)
-            self.tell("GAME", game, "ENDED")
+            if hold := self.holds.current():
+                self.close_hold(hold, None)
+            self._tell("GAME", game, "ENDED")
 
     def taken_numbers(self, game: int) -> set[int]:
         """Return the numbers announced in a game, and the one on its way to be."""
         rows = self.db.run("SELECT number FROM pockets WHERE game = ? AND state IN ('read', 'announced')", game)
         return {row["number"] for row in rows}
 
+    def count_voids(self, game: int) -> int:
+        return int(self.db.value("SELECT count(*) FROM pockets WHERE game = ? AND state = 'void'", game))
+
     def draws(self, game: int | None = None) -> list[Draw]:
-        rows = (
-            self.db.run(f"{DRAWS} ORDER BY stop")
-            if game is None
-            else self.db.run(f"{DRAWS} AND game = ? ORDER BY stop", game)
-        )
-        return [Draw(*row) for row in rows]
+        """Return the draws of one game, or of all."""
+        return self.draws_from(0) if game is None else self._draws("game = ? ORDER BY sequence", game)
 
-    def hold(self) -> Hold | None:
-        """Return the hold that is waiting for the operator."""
-        for row in self.db.run("SELECT * FROM holds WHERE id = (SELECT max(id) FROM holds) AND closed IS NULL"):
-            return Hold(row["id"], row["stop"], HoldCode(row["code"]), row["reason"])
-        return None
+    def draws_from(self, stop: int) -> list[Draw]:
+        return self._draws("stop >= ? ORDER BY stop", stop)
 
-    def open_hold(self, stop: int, code: HoldCode, reason: str) -> None:
+    def draw(self, game: int, sequence: int) -> Draw | None:
+        return next((draw for draw in self.draws(game) if draw.sequence == sequence), None)
+
+    def correct(self, draw: Draw, number: int, source: str) -> None:
         with self.db.transaction():
-            self.db.run("INSERT INTO holds (stop, code, reason, opened) VALUES (?, ?, ?, ?)", stop, code, reason, now())
-            self.tell("HOLD", self.last_game(), code, reason)
+            update = "UPDATE pockets SET number = ?, source = ?, confidence = NULL WHERE stop = ?"
+            self.db.run(update, number, source, draw.stop)
+            self._tell("CORRECT", draw.game, draw.sequence, number, draw.number, stop=draw.stop)
 
-    def close_hold(self, hold: Hold) -> None:
-        self.db.run("UPDATE holds SET closed = ? WHERE id = ?", now(), hold.id)
-        self.tell("CLEAR", self.last_game())
+    def open_hold(self, stop: int, code: HoldCode, reason: str, first_look: int | None = None) -> None:
+        with self.db.transaction():
+            self.holds.add(stop, code, reason, first_look)
+            self._tell("HOLD", self.last_game(), code, reason)
+
+    def close_hold(self, hold: Hold, answer: str | None) -> None:
+        with self.db.transaction():
+            self.holds.close(hold, answer)
+            self._tell("CLEAR", self.last_game())
+
+    def report_fault(self, outcome: str, cause: object) -> None:
+        with self.db.transaction():
+            self.note("fault", f"{outcome} {cause}")
+            if self._linked:
+                self.outbox.add(join_fields("FAULT", outcome, cause))
 
     def note(self, kind: str, detail: str, stop: int | None = None) -> None:
-        stop = self.position()[0] if stop is None else stop
+        stop = self.position().stop if stop is None else stop
         self.db.run("INSERT INTO events (time, stop, kind, detail) VALUES (?, ?, ?, ?)", now(), stop, kind, detail)
 
-    def tell(self, kind: str, *fields: object) -> None:
-        """Record something that the hall is to know, and queue it for the server."""
-        with self.db.transaction():
-            self.note(kind.lower(), " ".join(map(str, fields)))
-            if self._linked:
-                self.db.run("INSERT INTO outbox (message) VALUES (?)", join_fields(kind, *fields))
+    def count_events(self) -> int:
+        return int(self.db.value("SELECT coalesce(max(id), 0) FROM events"))
+
+    def events(self, skip: int = 0) -> list[Event]:
+        select = "SELECT time, stop, kind, detail FROM events WHERE id > ? ORDER BY id"
+        return [Event(*row) for row in self.db.run(select, skip)]
+
+    def _draws(self, condition: str, value: int) -> list[Draw]:
+        draws = []
+        for *fields, names in self.db.run(f"{DRAWS} AND {condition}", value):
+            fields.append(tuple(file for name in (names or "").split() for file in picture_names(name)))
+            draws.append(Draw(*fields))
+        return draws
+
+    def _tell(self, kind: str, game: int, *fields: object, stop: int | None = None) -> None:
+        """Record something of a game that the hall is to know, and queue it for the server."""
+        self.note(kind.lower(), " ".join(map(str, (game, *fields))), stop)
+        if self._linked:
+            self.outbox.add(join_fields(kind, game and self._link_game(game), *fields))
+
+    def _link_game(self, game: int) -> int:
+        """Return the server's number for a game. One that began without a link gets its own now."""
+        number = self.db.value("SELECT link_game FROM games WHERE game = ?", game)
+        if number is None:
+            number = self._unused_number()
+            self.db.run("UPDATE games SET link_game = ? WHERE game = ?", number, game)
+            self.note("link", f"the server knows game {game} as {number}")
+        return int(number)
+
+    def game_of(self, link_game: int) -> int | None:
+        """Return the game that the server knows by a number."""
+        game: int | None = self.db.value("SELECT game FROM games WHERE link_game = ?", link_game)
+        return game
+
+    def _unused_number(self) -> int:
+        last = self.db.value("SELECT coalesce(max(link_game), 0) FROM games")
+        return unused_game_number(self.db.path.parent, max(last, self.last_game()))
+
+
+@contextmanager
+def open_journal(path: Path | str) -> Iterator[Journal]:
+    """Open a journal to read it, or to make requests to the station that runs on it.
+
+    Example:
+        >>> with open_journal("station.db") as journal:
+        ...     print([draw.number for draw in journal.draws(journal.last_game())])
+    """
+    with closing(Database(Path(path))) as db:
+        yield Journal(db)
+
+
+@contextmanager
+def own_journal(path: Path, simulated: bool, linked: bool) -> Iterator[Journal]:
+    """Lock a journal for one station, and create or migrate it."""
+    with exclusive(path), closing(Database(path, owner=True, simulated=simulated)) as db:
+        yield Journal(db, linked)

@@ -1,62 +1,122 @@
-"""Keep the frames of each look beside the journal, as a labelled folder of bounded size."""
+"""Keep the pictures of each look beside the journal, as a labelled folder of bounded size."""
 
 import csv
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from numbra.device.journal.database import Database
+from numbra.device.journal.records import picture_names
 from numbra.errors import ImageError, StationError
 from numbra.frontend.arrays import Picture
 from numbra.frontend.image import save_picture
 
+COLUMNS = ("file", "second_exposure", "number", "group", "stop", "label_source", "sequence")
 LABELLED = """
-    SELECT id, number, game, stop, source FROM looks JOIN pockets USING (stop)
-    WHERE frame_bytes > 0 AND state IN ('read', 'announced') ORDER BY id
+    SELECT name, number, game, stop, source, sequence FROM looks JOIN pockets USING (stop)
+    WHERE name IS NOT NULL AND frame_bytes > 0 AND state = 'announced'
 """
+TRIMMED_TO = 0.9  # of the cap: deleting in batches keeps the rewriting of the labels rare
 
 
-def _names(look: int) -> tuple[str, str]:
-    return f"look{look:08}_a.png", f"look{look:08}_b.png"
+def picture_folder(journal: Path) -> Path:
+    return journal.with_name(f"{journal.stem}-evidence")
 
 
-class Evidence:
-    """Frames of void and held balls are kept too, but have no row in `labels.csv`, as their number is not known."""
+class Pictures:
+    """Only a called ball has rows in `labels.csv`. Pictures and rows that another journal left are never touched."""
 
     def __init__(self, db: Database, limit_mb: float) -> None:
-        self._db, self._limit = db, limit_mb * 1e6
-        self.folder: Path = db.path.with_name(f"{db.path.stem}-evidence")
-        # A crash may have come between writing the frames of the last look and journalling them.
-        for row in db.run("SELECT id FROM looks WHERE id = (SELECT max(id) FROM looks) AND frame_bytes = 0"):
-            self._delete(row["id"])
+        self._db, self._limit, self.folder = db, limit_mb * 1e6, picture_folder(db.path)
+        self._spare: dict[int, tuple[Picture, Picture]] = {}
+        self._bytes, self._labelled_stop = 0, -1
 
-    def keep(self, look: int, frames: tuple[Picture, Picture]) -> None:
-        if not self._limit:
+    def take_stock(self) -> None:
+        """Bring the folder in line with the journal, whatever the last run left half done."""
+        for look, name in self._db.run("SELECT id, name FROM looks WHERE name IS NOT NULL AND frame_bytes = 0"):
+            self._delete(look, name)
+        self._bytes = int(self._db.value("SELECT total(frame_bytes) FROM looks WHERE name IS NOT NULL"))
+        self.rewrite_labels()
+
+    def keep(self, look: int, frames: tuple[Picture, Picture], wanted: bool) -> None:
+        """Save a look's frames. Those that are not wanted, or have no room at all, are saved only for a hold."""
+        if wanted and self._limit:
+            self._save(look, frames)
+        else:
+            self._spare[look] = frames
+
+    def finish_pocket(self, held: bool) -> None:
+        """Save all looks for the operator if there is a hold; otherwise delete the oldest pictures beyond the cap."""
+        spare, self._spare = self._spare, {}
+        if held:
+            for look, frames in spare.items():
+                self._save(look, frames)
+        elif self._bytes > self._limit:
+            oldest = "SELECT id, name, frame_bytes FROM looks WHERE name IS NOT NULL ORDER BY id LIMIT 1"
+            with self._db.transaction():
+                while self._bytes > TRIMMED_TO * self._limit and (rows := self._db.run(oldest)):
+                    self._delete(rows[0]["id"], rows[0]["name"])
+                    self._bytes -= rows[0]["frame_bytes"]
+            self.rewrite_labels()
+
+    def label_new_draws(self) -> None:
+        """Append the rows of the balls called since the last time."""
+        if rows := self._rows("AND stop > ? ORDER BY stop, id", self._labelled_stop):
+            with self._explained(), (self.folder / "labels.csv").open("a", newline="", encoding="utf-8") as file:
+                table = csv.DictWriter(file, COLUMNS)
+                if not file.tell():
+                    table.writeheader()
+                table.writerows(rows)
+
+    def rewrite_labels(self) -> None:
+        if not self.folder.is_dir():
             return
-        paths = [self.folder / name for name in _names(look)]
+        labels, draft = self.folder / "labels.csv", self.folder / ".labels.csv"
+        own = {picture_names(name)[0] for (name,) in self._db.run("SELECT name FROM looks WHERE name IS NOT NULL")}
+        with self._explained():
+            others = {path.name for path in self.folder.iterdir()} - own
+            lines = labels.read_text("utf-8-sig", "replace").splitlines() if labels.exists() else []
+            with draft.open("w", newline="", encoding="utf-8") as file:
+                table = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
+                table.writeheader()
+                table.writerows(row for row in csv.DictReader(lines) if row.get("file") in others)
+                table.writerows(self._rows("ORDER BY id"))
+            draft.replace(labels)
+
+    def _rows(self, condition: str, *values: object) -> list[dict[str, object]]:
+        rows = []
+        for name, number, game, stop, source, sequence in self._db.run(f"{LABELLED} {condition}", *values):
+            fields = (*picture_names(name), number, f"game {game}", stop, source, sequence)
+            rows.append(dict(zip(COLUMNS, fields, strict=True)))
+            self._labelled_stop = max(self._labelled_stop, stop)
+        return rows
+
+    def _save(self, look: int, frames: tuple[Picture, Picture]) -> None:
+        # Every journal counts its looks from 1, and so does the time of a computer that has no clock.
+        name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-look{look:08}"
+        while any((self.folder / file).exists() for file in picture_names(name)):
+            name += "x"
+        self._db.run("UPDATE looks SET name = ? WHERE id = ?", name, look)
+        paths = [self.folder / file for file in picture_names(name)]
         try:
             for path, frame in zip(paths, frames, strict=True):
                 save_picture(path, frame)
         except ImageError as error:
             raise StationError(f"{error}; if the disk is full, free some space or lower evidence_mb") from error
-        self._db.run("UPDATE looks SET frame_bytes = ? WHERE id = ?", sum(path.stat().st_size for path in paths), look)
+        size = sum(path.stat().st_size for path in paths)
+        self._db.run("UPDATE looks SET frame_bytes = ? WHERE id = ?", size, look)
+        self._bytes += size
 
-    def tidy(self) -> None:
-        """Delete the oldest frames beyond the limit, and write the labels as the journal now has them."""
-        if not self.folder.is_dir():
-            return
-        while self._db.value("SELECT total(frame_bytes) FROM looks WHERE frame_bytes > 0") > self._limit:
-            self._delete(self._db.value("SELECT min(id) FROM looks WHERE frame_bytes > 0"))
-        draft = self.folder / ".labels.csv"
+    def _delete(self, look: int, name: str) -> None:
+        with self._explained():
+            for file in picture_names(name):
+                (self.folder / file).unlink(missing_ok=True)
+        self._db.run("UPDATE looks SET frame_bytes = 0, name = NULL WHERE id = ?", look)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with draft.open("w", newline="", encoding="utf-8") as file:
-                table = csv.writer(file)
-                table.writerow(["file", "second_exposure", "number", "group", "stop", "label_source"])
-                for look, number, game, stop, source in self._db.run(LABELLED):
-                    table.writerow([*_names(look), number, f"game {game}", stop, source])
-            draft.replace(self.folder / "labels.csv")
-        except OSError as error:
-            raise StationError(f"{self.folder}: the labels cannot be written ({error.strerror})") from error
-
-    def _delete(self, look: int) -> None:
-        for name in _names(look):
-            (self.folder / name).unlink(missing_ok=True)
-        self._db.run("UPDATE looks SET frame_bytes = 0 WHERE id = ?", look)
+            yield
+        except (OSError, csv.Error) as error:
+            raise StationError(f"{self.folder}: the pictures and their labels cannot be kept ({error})") from error

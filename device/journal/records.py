@@ -3,14 +3,27 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+OPERATOR, SERVER, STATION = "operator", "server", "station"  # who gave a number, or ended a game
+
 
 class Phase(StrEnum):
-    """Where the carousel is in relation to the journal's last stop. Each is written before its move is sent."""
+    """Where the carousel is in relation to the magnet from which a move starts. It is written before the move."""
 
-    STOPPED = "stopped"  # at it
-    LEAVING = "leaving"  # at it, or short of the next
+    STOPPED = "stopped"  # on it
+    LEAVING = "leaving"  # on it, or short of the next
     SEEKING = "seeking"  # past it: a magnet under the sensor is the next one
-    UNKNOWN = "unknown"  # a magnet under the sensor may be either
+    UNKNOWN = "unknown"  # on it, or up to a quarter turn to either side
+    SEATING = "seating"  # on it, or backed off a little to meet it going forward
+
+
+@dataclass(frozen=True)
+class Position:
+    """The last confirmed stop. The magnet that `phase` speaks of is one from `stop + least` to `stop + most`."""
+
+    stop: int
+    phase: Phase
+    least: int = 0
+    most: int = 0
 
 
 class State(StrEnum):
@@ -25,9 +38,6 @@ class HoldCode(StrEnum):
     UNREADABLE = "unreadable"
     DUPLICATE = "duplicate"
     POSITION = "position"
-
-
-OPERATOR = "operator"
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,20 @@ class Hold:
 
 
 @dataclass(frozen=True)
+class Look:
+    """One photograph of the reading pocket. `pictures` names its two files, while they are kept."""
+
+    id: int
+    stop: int | None
+    number: int | None
+    reason: str | None
+    pictures: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Draw:
+    """One call. `stop` is that at which its ball was read, and `pictures` names the kept files of its looks."""
+
     game: int
     sequence: int
     number: int
@@ -67,3 +90,18 @@ class Draw:
     looks: int
     source: str
     model: str | None
+    stop: int
+    pictures: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Event:
+    time: str
+    stop: int | None
+    kind: str
+    detail: str
+
+
+def picture_names(name: str | None) -> tuple[str, ...]:
+    """Return the files of a look's two exposures."""
+    return (f"{name}_a.png", f"{name}_b.png") if name else ()

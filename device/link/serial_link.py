@@ -1,14 +1,13 @@
 """The link to the hall's server: one message at a time, sent again until it is acknowledged."""
 
 import math
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
 
-import serial
-
 from numbra.device.config import LinkSettings
-from numbra.device.hardware.grbl import PORT_ERRORS
+from numbra.device.hardware.ports import PORT_ERRORS, make_port
 from numbra.device.journal.journal import Journal
 from numbra.device.link.protocol import frame, join_fields, unframe
 from numbra.errors import RefusedError, UsageError
@@ -16,31 +15,44 @@ from numbra.errors import RefusedError, UsageError
 PING = 0  # the number of a ping, and of its acknowledgement
 SILENT_RESENDS = 3  # after this many with no sound line, the link counts as down
 MAX_BUFFER = 4096
-COMMANDS = ("START", "PAUSE", "RESUME", "END")
+WRITE_S = 2
+COMMAND = re.compile(r"(START|PAUSE|RESUME|END)(?:,([0-9]{1,12}))?")
 
 
 class Link:
-    """Call `pump` often. `obey` carries out a command of the server's, or raises `RefusedError`."""
+    """Call `pump` often. `obey` carries out a command, for the game that it names if any, or raises `RefusedError`."""
 
-    def __init__(self, settings: LinkSettings, journal: Journal, obey: Callable[[str], None]) -> None:
+    def __init__(self, settings: LinkSettings, journal: Journal, obey: Callable[[str, int | None], None]) -> None:
         self._settings, self._journal, self._obey = settings, journal, obey
         try:
-            self._port = serial.serial_for_url(
-                settings.url, settings.baud, timeout=0, write_timeout=2, do_not_open=True
-            )
-        except (ValueError, *PORT_ERRORS) as error:
+            self._port = make_port(settings.url, settings.baud, 0, WRITE_S)
+        except PORT_ERRORS as error:
             raise UsageError(f"link.url: {error}") from error
         self._received, self._in_flight = b"", PING
-        self._sent_at = self._heard_at = self._opened_at = -math.inf
+        self._sent_at = self._heard_at = self._opened_at = self._noise_at = -math.inf
+        self._port_error: str | None = None
+        self._unanswered = 0
+        self.is_down = False  # until the server has had time to answer, the link is neither up nor down
 
     @property
     def is_up(self) -> bool:
-        return monotonic() - self._heard_at < SILENT_RESENDS * self._settings.resend_s
+        return self._is_recent(self._heard_at)
 
     @property
     def is_clear(self) -> bool:
         """Whether the server is there and has everything, so that drawing may go on."""
-        return self.is_up and self._journal.db.value("SELECT id FROM outbox LIMIT 1") is None
+        return self.is_up and not self._journal.outbox.first()
+
+    @property
+    def trouble(self) -> str:
+        """Why the link is not up, and what to do."""
+        url = self._settings.url
+        if self._port_error:
+            advice = f"write socket://{url}" if re.fullmatch(r"[\w.-]+:\d+", url) else "check link.url and the server"
+            return f"{url} cannot be used ({self._port_error}); {advice}"
+        if self._is_recent(self._noise_at):
+            return f"what comes from {url} is no acknowledgement; check link.baud and the server"
+        return f"no server answers on {url}; check the cable, link.baud and the server"
 
     def close(self) -> None:
         with suppress(*PORT_ERRORS):
@@ -52,47 +64,68 @@ class Link:
             if not self._port.is_open:
                 if monotonic() - self._opened_at < self._settings.resend_s:
                     return
-                self._opened_at = monotonic()
                 self._port.open()
-            *lines, rest = (self._received + self._port.read(MAX_BUFFER)).split(b"\n")
-            self._received = rest[-MAX_BUFFER:]
-            for message in filter(None, map(unframe, lines)):
+                self._port_error = None
+            for message in filter(None, map(unframe, self._read_lines())):
                 self._receive(*message)
             self._send_due()
-        except PORT_ERRORS:
-            self._heard_at = -math.inf
+        except PORT_ERRORS as error:
+            self._heard_at, self._port_error = -math.inf, str(error)
             self.close()
+            self._opened_at = monotonic()
+        self._report_change()
 
     def send_once(self, *fields: object) -> None:
         """Send a message that the journal could not take. Like a ping, it has no number of its own."""
         with suppress(*PORT_ERRORS):
             self._port.write(frame(PING, join_fields(*fields)))
 
+    def _is_recent(self, time: float) -> bool:
+        return monotonic() - time < SILENT_RESENDS * self._settings.resend_s
+
+    def _report_change(self) -> None:
+        if self.is_down and self.is_up:
+            self.is_down = False
+            self._journal.note("link", f"up: the server answers on {self._settings.url}")
+        elif not self.is_down and (self._port_error or self._unanswered > SILENT_RESENDS):
+            self.is_down = True
+            self._journal.note("link", f"down, so no ball is drawn: {self.trouble}")
+
+    def _read_lines(self) -> list[bytes]:
+        data = b""
+        while len(data) < MAX_BUFFER and (part := self._port.read(MAX_BUFFER)):  # RFC 2217 gives a byte at a time
+            data, self._noise_at = data + part, monotonic()
+        *lines, rest = (self._received + data).split(b"\n")
+        self._received = rest[-MAX_BUFFER:]
+        return lines
+
     def _send_due(self) -> None:
-        waiting = self._journal.db.run("SELECT id, message FROM outbox ORDER BY id LIMIT 1")
-        number, message = waiting[0] if waiting else (PING, "PING")
+        number, message = self._journal.outbox.first() or (PING, "PING")
         if number not in (PING, self._in_flight) or monotonic() - self._sent_at >= self._settings.resend_s:
-            self._in_flight, self._sent_at = number, monotonic()
+            self._in_flight, self._sent_at, self._unanswered = number, monotonic(), self._unanswered + 1
             self._port.write(frame(number, message))
 
     def _receive(self, number: int, fields: list[str]) -> None:
         if fields == ["ACK"]:
-            self._heard_at = monotonic()
+            self._heard_at, self._noise_at, self._unanswered = monotonic(), -math.inf, 0
             if number == self._in_flight != PING:
-                self._journal.db.run("DELETE FROM outbox WHERE id = ?", number)
-        elif len(fields) == 1 and fields[0] in COMMANDS:
-            self._port.write(frame(number, self._answer(f"{number},{fields[0]}", fields[0])))
+                self._journal.outbox.remove(number)
+        elif command := COMMAND.fullmatch(",".join(fields)):
+            self._port.write(frame(number, self._answer(number, command)))
 
-    def _answer(self, identity: str, command: str) -> str:
+    def _answer(self, number: int, command: re.Match[str]) -> str:
         """Obey a command once, however often it comes, even across a restart."""
-        db = self._journal.db
-        with db.transaction():
-            if db.value("SELECT last_command FROM station") == identity:
-                return str(db.value("SELECT last_answer FROM station"))
+        journal, identity = self._journal, f"{number},{command[0]}"
+        with journal.db.transaction():
+            if answer := journal.outbox.answer_given(identity):
+                return answer
             try:
-                self._obey(command.lower())
+                game = journal.game_of(int(command[2])) if command[2] else None
+                if command[2] and game is None:
+                    raise RefusedError(f"there is no game {command[2]}")
+                self._obey(command[1].lower(), game)
                 answer = "OK"
             except RefusedError as error:
                 answer = join_fields("NO", error)
-            db.run("UPDATE station SET last_command = ?, last_answer = ?", identity, answer)
+            journal.outbox.remember_answer(identity, answer)
         return answer

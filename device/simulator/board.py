@@ -5,11 +5,22 @@ import re
 from collections import deque
 from dataclasses import dataclass
 
-from numbra.device.simulator.carousel import Carousel
+from numbra.device.simulator.mechanics import Mechanics
 
 BANNER = "\r\nGrbl 1.1h ['$' for help]"
-ACCELERATION = 300  # units a second squared, which sets how far a probe move runs on past the contact
-STEP = 0.5  # units
+BUFFERED_S = 0.0485  # of steps, which run before a probe move begins to brake
+STEPS_A_DEGREE = 8.889  # of the modelled motors
+MAX_SHOWN = 2147483.648  # a position prints no higher
+FACTORY = {0: 10, 1: 25, 2: 0, 3: 0, 4: 0, 5: 0, 6: 0, 10: 1, 11: 0.01, 12: 0.002, 13: 0, 20: 0, 21: 0, 22: 0, 23: 0}
+FACTORY |= {24: 25.0, 25: 500.0, 26: 250, 27: 1.0, 30: 1000, 31: 0, 32: 0}
+FACTORY |= {
+    first + axis: value for first, value in ((100, 250.0), (110, 500.0), (120, 10.0), (130, 200.0)) for axis in range(3)
+}
+SET_UP = FACTORY | {1: 255}
+SET_UP |= {
+    first + axis: value for first, value in ((100, STEPS_A_DEGREE), (110, 12000.0), (120, 300.0)) for axis in range(3)
+}
+STEP_DEG = 0.5
 KNOWN = {"G0", "G1", "G4", "G21", "G38.2", "G38.3", "G90", "G91", "M3", "M4", "M5", "M8", "M9"}
 
 
@@ -27,10 +38,11 @@ class Motion:
 class Board:
     """Give it bytes with `receive` and time with `advance`; its answers gather in `output`."""
 
-    def __init__(self, carousel: Carousel) -> None:
-        self.carousel, self.output = carousel, bytearray()
-        self.jam_after: float | None = None  # these two apply to the next move that they can
-        self.miss_sensor = False
+    def __init__(self, mechanics: Mechanics) -> None:
+        self.mechanics, self.output = mechanics, bytearray()
+        self.settings = dict(SET_UP)
+        self.jam_after: float | None = None  # these two apply to the next moves that they can
+        self.missed_seeks = 0
         self.power_on()
 
     def power_on(self) -> None:
@@ -69,28 +81,34 @@ class Board:
     def advance(self, seconds: float) -> None:
         while self.motions and seconds > 0 and not self._held:
             motion = self.motions[0]
-            step = math.copysign(min(abs(motion.remaining), STEP, seconds * motion.feed / 60), motion.remaining)
+            degrees = min(STEP_DEG, self.mechanics.to_next_edge(motion.remaining) + 1e-6) if motion.probe else STEP_DEG
+            units = min(abs(motion.remaining), degrees / self._degrees_a_unit(motion), seconds * motion.feed / 60)
+            step = math.copysign(units, motion.remaining)
             seconds -= max(abs(step) * 60 / motion.feed, 1e-9)
             self._move(motion, step)
             if abs(motion.remaining) < 1e-9:
                 self._finish(self.motions.popleft())
                 self._execute()
 
+    def _degrees_a_unit(self, motion: Motion) -> float:
+        return self.settings[100 + motion.axis] / STEPS_A_DEGREE
+
     def _move(self, motion: Motion, step: float) -> None:
         motion.remaining -= step
         self.position[motion.axis] += step
         if motion.axis == 0 and motion.grip > 0:
             motion.grip -= abs(step)
-            self.carousel.turn(step)
+            self.mechanics.turn(step * self._degrees_a_unit(motion))
         elif motion.axis == 2:
-            self.carousel.move_gate(step)
-        if motion.probe and not motion.contact and not motion.blind and self.carousel.at_magnet:
-            motion.contact, braking = self._place(), (motion.feed / 60) ** 2 / (2 * ACCELERATION)
-            motion.remaining = math.copysign(min(abs(motion.remaining), braking), step)
+            self.mechanics.move_gate(step * self._degrees_a_unit(motion))
+        if motion.probe and not motion.contact and not motion.blind and self.mechanics.at_magnet:
+            motion.contact, speed = self._place(), motion.feed / 60
+            overshoot = speed * BUFFERED_S + speed**2 / (2 * self.settings[120 + motion.axis])
+            motion.remaining = math.copysign(min(abs(motion.remaining), overshoot), step)
 
     def _finish(self, motion: Motion) -> None:
         if motion.axis == 1:
-            self.carousel.roll()
+            self.mechanics.roll()
         if motion.probe:
             if not motion.contact and motion.probe == "G38.2":
                 self._alarm = True
@@ -118,7 +136,16 @@ class Board:
         if line == "$H":
             self._alarm = True
             return ["ALARM:9", "ok", BANNER]
-        return ["ok"] if re.fullmatch(r"\$\d+=[\d.]+", line) else ["error:3"]
+        if line == "$$":
+            shown = {
+                number: f"{value:.3f}" if isinstance(FACTORY[number], float) else f"{value:.0f}"
+                for number, value in self.settings.items()
+            }
+            return [*(f"${number}={value}" for number, value in shown.items()), "ok"]
+        if (setting := re.fullmatch(r"\$(\d+)=(\d+\.?\d*)", line)) and int(setting[1]) in self.settings:
+            self.settings[int(setting[1])] = float(setting[2])
+            return ["ok"]
+        return ["error:3"]
 
     def _gcode(self, line: str) -> list[str]:
         if line and self._alarm:
@@ -137,7 +164,7 @@ class Board:
         probe = next((code for code in codes if code.startswith("G38")), None)
         if axes and not self._feed and "G0" not in codes:
             return ["error:22"]
-        if probe and self.carousel.at_magnet:
+        if probe and self.mechanics.at_magnet:
             self._alarm = True
             return ["ALARM:4", "ok"]
         for axis in axes:
@@ -146,22 +173,23 @@ class Board:
 
     def _queue(self, axis: int, value: float, probe: str | None) -> None:
         planned = self.position[axis] + sum(motion.remaining for motion in self.motions if motion.axis == axis)
-        motion = Motion(axis, value if self._relative else value - planned, self._feed or 500, probe)
+        feed = min(self._feed or math.inf, self.settings[110 + axis])
+        motion = Motion(axis, value if self._relative else value - planned, feed, probe)
         if axis == 0 and self.jam_after is not None:
             motion.grip, self.jam_after = self.jam_after, None
         if probe:
-            motion.blind, self.miss_sensor = self.miss_sensor, False
+            motion.blind, self.missed_seeks = self.missed_seeks > 0, max(self.missed_seeks - 1, 0)
         self.motions.append(motion)
 
     def _place(self) -> str:
-        return ",".join(f"{value:.3f}" for value in self.position)
+        return ",".join(f"{min(value, MAX_SHOWN):.3f}" for value in self.position)
 
     def _status(self) -> str:
         state = "Alarm" if self._alarm else "Hold:0" if self._held else "Run" if self.motions else "Idle"
         self._reports += 1
         occasional = {1: "|WCO:0.000,0.000,0.000", 2: "|Ov:100,100,100"}.get(self._reports % 10, "")
         feed = self.motions[0].feed if state == "Run" else 0
-        return f"<{state}|MPos:{self._place()}|FS:{feed:g},0{'|Pn:P' * self.carousel.at_magnet}{occasional}>"
+        return f"<{state}|MPos:{self._place()}|FS:{feed:g},0{'|Pn:P' * self.mechanics.at_magnet}{occasional}>"
 
     def _say(self, *lines: str) -> None:
         self.output += "".join(f"{line}\r\n" for line in lines).encode()

@@ -4,18 +4,20 @@ import base64
 import json
 import socket
 import socketserver
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from numbra.device.simulator.rig import PORT_NAME, Rig
+from numbra.datasets.fonts.catalogue import Fonts
+from numbra.device.journal.lock import exclusive
+from numbra.device.simulator.rig import PORT_NAME, Rig, RigSettings
 from numbra.errors import StationError
 from numbra.frontend.arrays import Picture
 
 SOCKET_NAME = "rig.sock"
-CALLS = ("grab", "read", "release", "ball_under_camera", "shown", "injected", "disk_fills", "power_cut")
+CALLS = ("grab", "read", "release", "balls_in_sight", "shown", "injected", "disk_fills", "power_cut")
 
 
 def serve_rig(rig: Rig, folder: Path) -> None:
@@ -36,6 +38,13 @@ def serve_rig(rig: Rig, folder: Path) -> None:
             server.serve_forever()
         finally:
             (folder / SOCKET_NAME).unlink(missing_ok=True)
+
+
+def run_rig(folder: Path, settings: RigSettings, fonts: Fonts) -> None:
+    """Run a rig in a folder until interrupted."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with exclusive(folder / "rig"), closing(Rig(folder, settings, fonts)) as rig:
+        serve_rig(rig, folder)
 
 
 class RemoteRig:
@@ -67,8 +76,8 @@ class RemoteRig:
     def release(self) -> None:
         self._call("release")
 
-    def ball_under_camera(self) -> int | None:
-        return None if (number := self._call("ball_under_camera")) is None else int(number)
+    def balls_in_sight(self) -> list[int | None]:
+        return list(self._call("balls_in_sight"))
 
     def shown(self) -> list[int]:
         return list(self._call("shown"))

@@ -18,7 +18,7 @@ from numbra.datasets.ball.cases import random_ball, rig_shot
 from numbra.datasets.ball.make import load_make
 from numbra.datasets.fonts.catalogue import Fonts
 from numbra.device.simulator.board import Board
-from numbra.device.simulator.carousel import Carousel
+from numbra.device.simulator.mechanics import BROADCAST, MAGNET_DEG, READING, Mechanics
 from numbra.device.simulator.optics import Optics
 from numbra.errors import UsageError
 from numbra.frontend.arrays import Picture
@@ -41,6 +41,7 @@ class RigSettings:
     speed: float = 0.0
     faults: tuple[str, ...] = ()
     fault_rate: float = 0.05
+    magnet_deg: float = MAGNET_DEG
 
 
 def parse_faults(names: list[str]) -> tuple[str, ...]:
@@ -57,9 +58,9 @@ class Rig:
         self.port, self._settings, self._fonts = folder / PORT_NAME, settings, fonts
         self._make, self._numbers = load_make(settings.make), sorted(parse_numbers(settings.numbers))
         self._balls, self._chance, mechanics, light = np.random.default_rng(settings.seed).spawn(4)
-        self.carousel = Carousel(self.new_set, mechanics)
-        self.board = Board(self.carousel)
-        self.optics = Optics(self.carousel, rig_shot(light, colour=len(self._make.ball_colours) > 1), light)
+        self.mechanics = Mechanics(self.new_set, mechanics, settings.magnet_deg)
+        self.board = Board(self.mechanics)
+        self.optics = Optics(self.mechanics, rig_shot(light, colour=len(self._make.ball_colours) > 1), light)
         self._injected: Counter[str] = Counter()
         self._due: set[str] = set()
         self._lock, self._closing = threading.RLock(), False
@@ -92,12 +93,13 @@ class Rig:
         """Let go of the camera, which clears the faults that a restart of it or a firm hand would."""
         self.optics.frozen, self.optics.dead_bank = False, None
 
-    def ball_under_camera(self) -> int | None:
+    def balls_in_sight(self) -> list[int | None]:
+        """Return the numbers in the reading pocket and the broadcast pocket."""
         with self._lock:
-            return rider.ball.number if (rider := self.carousel.under_camera) else None
+            return [self.mechanics.number_at(place) for place in (READING, BROADCAST)]
 
     def shown(self) -> list[int]:
-        return list(self.carousel.shown)
+        return list(self.mechanics.shown)
 
     def injected(self) -> dict[str, int]:
         return dict(self._injected)
@@ -122,7 +124,7 @@ class Rig:
             if fault == "jam":
                 self.board.jam_after = self._chance.uniform(0, 25) * (self._chance.random() < 0.7)
             elif fault == "sensor":
-                self.board.miss_sensor = True
+                self.board.missed_seeks = int(self._chance.choice([1, 1, 1, 2]))  # the way back may miss it too
             elif fault == "freeze":
                 self.optics.frozen = True
             elif fault == "lamp":

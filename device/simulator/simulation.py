@@ -1,27 +1,50 @@
-"""Join a real station to a simulated rig: its settings, its camera, a stand-in operator, and the final count."""
+"""Join a real station or doctor to a simulated rig, and count the calls against the rig's truth."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from numbra.device.config import Board, Config, GameSettings, Recovery
-from numbra.device.journal.journal import Journal
-from numbra.device.journal.records import HoldCode
-from numbra.device.journal.requests import Request, post
+from numbra.datasets.fonts.catalogue import Fonts, find_fonts
+from numbra.device.config import BoardSettings, Config, GameSettings, Overrides, ReadingSettings, Recovery
+from numbra.device.game.restarts import run_with_restarts
+from numbra.device.hardware.carousel import Carousel
+from numbra.device.hardware.doctor import Check, Doctor
+from numbra.device.journal.journal import Journal, own_journal
+from numbra.device.journal.records import STATION, State
+from numbra.device.running import RunOptions, assemble, run_until_done
 from numbra.device.simulator.remote import RemoteRig
-from numbra.device.simulator.rig import Rig
+from numbra.device.simulator.rig import Rig, RigSettings
+from numbra.device.simulator.stand_in import answer_doctor, answer_hold
 from numbra.device.simulator.tally import count_errors
+from numbra.errors import StationError
 from numbra.frontend.arrays import Picture
 
 DWELL_S = 3.0
 RUN_OUT = 8  # empty pockets in a row
 
 
-def simulated_config(rig: Rig | RemoteRig, journal: Path, speed: float) -> Config:
+@dataclass(frozen=True)
+class Summary:
+    """A simulated run's calls against the balls that were really shown. `faults` counts those injected, by kind."""
+
+    balls: int
+    held: int
+    wrong: int
+    lost: int
+    duplicated: int
+    faults: dict[str, int]
+
+
+def simulated_config(rig: Rig | RemoteRig, journal: Path, settings: RigSettings) -> Config:
+    dwell_s = min(DWELL_S / settings.speed, 3600) if settings.speed else 0
     return Config(
         journal=journal,
         evidence_mb=50,
-        board=Board(port=str(rig.port), timeout_s=1),
-        game=GameSettings(dwell_s=min(DWELL_S / speed, 3600) if speed else 0, start="always", end_after_empty=RUN_OUT),
+        board=BoardSettings(port=str(rig.port), timeout_s=1),
+        reading=ReadingSettings(numbers=settings.numbers),
+        game=GameSettings(dwell_s=dwell_s, start="first", end_after_empty=RUN_OUT),
         recovery=Recovery(tries=6, wait_s=0.1),
     )
 
@@ -44,39 +67,95 @@ class RigCapture:
 
 
 class Simulation:
-    """Call `tick` between the station's steps. With `operator`, it answers holds by looking at the ball."""
+    """Call `tick` between the station's steps. With `operator`, it answers holds by looking at the carousel."""
 
     def __init__(self, rig: Rig | RemoteRig, journal: Journal, operator: bool) -> None:
         self._rig, self._journal, self._operator = rig, journal, operator
-        self._earlier_draws = self._earlier_holds = 0
+        self._earlier_draws = self._earlier_holds = self._followed_game = 0
+        self._posted: int | None = None
         if isinstance(rig, Rig):  # a new rig has none of the balls that an old journal left in play
             if game := journal.game():
-                journal.end_game(game.game)
-            self._earlier_draws = len(journal.draws())
-            self._earlier_holds = journal.db.value("SELECT count(*) FROM holds")
+                journal.end_game(game.game, STATION)
+            journal.want_start(True)
+            self._earlier_draws, self._earlier_holds = len(journal.draws()), journal.holds.count_stops()
 
     def tick(self) -> None:
         journal = self._journal
-        if self._rig.disk_fills():  # SQLite then fails as on a full disk, once it needs another page
-            journal.db.run("PRAGMA max_page_count = 1")
-        hold, game = journal.hold(), journal.game()
-        if not (self._operator and hold and game) or journal.db.value("SELECT id FROM requests WHERE answer IS NULL"):
-            return
-        number, last = self._rig.ball_under_camera(), journal.pocket(hold.stop)
-        same_ball = hold.code is HoldCode.POSITION and last is not None and last.number == number
-        if number is None or (number in journal.taken_numbers(game.game) and not same_ball):
-            post(journal.db, Request(action="void", hold=hold.id))
+        if self._rig.disk_fills():
+            journal.db.simulate_full_disk(True)
+        # Another game follows one whose balls ran out, but not one that somebody ended.
+        if (last := journal.last_game()) != self._followed_game and journal.ended_by(last) == STATION:
+            journal.want_start(True)
+            self._followed_game = last
+        if self._posted and journal.requests.answer(self._posted):
+            journal.requests.withdraw(self._posted)
+            self._posted = None
+        if self._operator and not self._posted and (hold := journal.holds.current()):
+            self._posted = journal.requests.post(answer_hold(self._rig, journal, hold))
+
+    def summary(self) -> Summary:
+        journal, shown = self._journal, self._rig.shown()
+        calls = [(draw.game, draw.number) for draw in journal.draws()[self._earlier_draws :]]
+        last = journal.pocket(journal.position().stop)
+        if len(shown) > len(calls) and last and last.state is State.READ and shown[-1] == last.number:
+            shown.pop()  # stopped just as it arrived; a restart announces it
+        held = journal.holds.count_stops() - self._earlier_holds
+        return Summary(len(calls), held, **count_errors(shown, calls), faults=self._rig.injected())
+
+
+def simulate(
+    options: RunOptions,
+    settings: RigSettings | None = None,
+    overrides: Overrides | None = None,
+    *,
+    fonts: Fonts | None = None,
+    remote: Path | None = None,
+    operator: bool = True,
+) -> Summary:
+    """Run a station on a simulated rig until it has called `options.balls` balls, or until `KeyboardInterrupt`.
+
+    The balls are printed in `fonts`: by default, those at hand that the model was not trained on. With `remote`, the
+    rig is the one that `run_rig` runs in that folder.
+
+    Example:
+        >>> simulate(RunOptions(balls=10), RigSettings(faults=("jam",))).wrong
+        0
+    """
+    settings, overrides = settings or RigSettings(), overrides or Overrides()
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="numbra-")))
+        rig: Rig | RemoteRig
+        if remote:
+            rig = RemoteRig(remote)
         else:
-            post(journal.db, Request(action="number", number=number, hold=hold.id))
+            rig = stack.enter_context(closing(Rig(scratch, settings, fonts or find_fonts().split()[1])))
+        config = overrides.apply(simulated_config(rig, scratch / "station.db", settings))
+        station, news = stack.enter_context(assemble(config, lambda: RigCapture(rig), options, simulated=True))
+        options.say("simulation", f"the journal is {config.journal}{'' if overrides.journal else ', and is temporary'}")
+        simulation = Simulation(rig, station.journal, operator)
 
-    def free_the_disk(self) -> None:
-        self._journal.db.run(f"PRAGMA max_page_count = {2**32 - 2}")
+        def before_restart(error: StationError) -> None:
+            if not station.journal.db.is_in_place:
+                raise error
+            station.journal.db.simulate_full_disk(False)
+            options.say("simulation", f"starting again after a safe stop: {error}")
 
-    def summary(self) -> dict[str, Any]:
-        calls = [(draw.game, draw.number) for draw in self._journal.draws()[self._earlier_draws :]]
-        held = self._journal.db.value("SELECT count(DISTINCT stop) FROM holds WHERE id > ?", self._earlier_holds)
-        shown, waiting = self._rig.shown(), self._journal.db.value("SELECT number FROM pockets WHERE state = 'read'")
-        if len(shown) > len(calls) and shown[-1] == waiting:  # stopped just as it arrived; a restart announces it
-            shown.pop()
-        counts = count_errors(shown, calls)
-        return {"simulation": True, "balls": len(calls), "held": held, **counts, "faults": self._rig.injected()}
+        with suppress(KeyboardInterrupt):
+            run_with_restarts(
+                lambda: run_until_done(station, news, options.balls, simulation.tick),
+                lambda: news.draws,
+                before_restart,
+            )
+        news.catch_up()
+        return simulation.summary()
+
+
+def examine_simulated(fonts: Fonts, journal: Path | None = None) -> Iterator[Check]:
+    """Run the doctor on a sound simulated rig."""
+    settings = RigSettings(wear=0)
+    with tempfile.TemporaryDirectory(prefix="numbra-") as scratch, closing(Rig(Path(scratch), settings, fonts)) as rig:
+        rig.mechanics.place(rig.new_set()[0])
+        config = simulated_config(rig, journal or Path(scratch) / "station.db", settings)
+        with own_journal(config.journal, simulated=True, linked=False) as opened:
+            carousel = Carousel(config, lambda: RigCapture(rig))
+            yield from Doctor(config, carousel, opened, lambda question, _: answer_doctor(rig, question)).examine()

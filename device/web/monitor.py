@@ -1,13 +1,13 @@
-"""The monitor page. Anyone who can reach it may watch; actions need the token."""
+"""The monitor's server. Anyone who can reach it may see the called numbers; all else needs the token."""
 
 import ipaddress
 import secrets
 import socket
 import threading
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import asdict
+from contextlib import contextmanager
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -16,18 +16,27 @@ import uvicorn
 from fastapi.responses import JSONResponse, Response
 
 from numbra.device.game.station import Station
-from numbra.device.journal.database import Database
-from numbra.device.journal.journal import Journal
-from numbra.device.journal.requests import Request, ask
+from numbra.device.journal.journal import open_journal
+from numbra.device.journal.pictures import picture_folder
+from numbra.device.journal.requests import Count, Request
+from numbra.device.web.state import operator_state, viewer_state
+from numbra.device.web.token import load_token
 from numbra.drawing.ball import explain_ball
-from numbra.errors import StationError, UsageError
+from numbra.errors import NumbraError, RefusedError, UsageError
+from numbra.frontend.arrays import Picture
 
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src blob: data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+FILES = {
+    "/": ("monitor.html", "text/html"),
+    "/monitor.css": ("monitor.css", "text/css"),
+    "/monitor.js": ("monitor.js", "text/javascript"),
+}
+OPEN_TO_VIEWERS = {*FILES, "/state"}
 
 
 def _is_own_name(host: str | None) -> bool:
@@ -40,65 +49,70 @@ def _is_own_name(host: str | None) -> bool:
     return True
 
 
+def _jpeg(picture: Picture) -> Response:
+    return Response(cv2.imencode(".jpg", picture)[1].tobytes(), media_type="image/jpeg")
+
+
 def build_app(station: Station, token: str) -> fastapi.FastAPI:
     app = fastapi.FastAPI(openapi_url=None)
     path, reader = station.journal.db.path, station.inspector.reader
+
+    def is_operator(request: fastapi.Request) -> bool:
+        return secrets.compare_digest(request.headers.get("x-token", "").encode(), token.encode())
+
+    def files_of(look: int) -> list[Path]:
+        with open_journal(path) as journal:
+            if not (found := journal.looks.get(look)) or not found.pictures:
+                raise RefusedError(f"look {look} has no pictures")
+        return [picture_folder(path) / name for name in found.pictures]
 
     @app.middleware("http")
     async def guard(request: fastapi.Request, onward: Callable[[fastapi.Request], Awaitable[Response]]) -> Response:
         own_origin = f"http://{request.headers.get('host')}"
         if not _is_own_name(request.url.hostname) or request.headers.get("origin", own_origin) != own_origin:
             return JSONResponse({"detail": "requests from other sites are refused"}, 403)
-        if request.method != "GET" and not secrets.compare_digest(
-            request.headers.get("x-token", "").encode(), token.encode()
-        ):
+        if not is_operator(request) and (request.method != "GET" or request.scope["path"] not in OPEN_TO_VIEWERS):
             return JSONResponse({"detail": "open the address that the station printed, with its token"}, 403)
         response = await onward(request)
         response.headers.update(HEADERS)
         return response
 
-    @app.exception_handler(StationError)
-    def refused(_: fastapi.Request, error: StationError) -> Response:
-        return JSONResponse({"detail": str(error)}, 409)
+    @app.exception_handler(NumbraError)
+    def refused(request: fastapi.Request, error: NumbraError) -> Response:
+        return JSONResponse({"detail": str(error) if is_operator(request) else "the station has stopped"}, 409)
 
-    @app.get("/")
-    def page() -> Response:
-        return Response((files("numbra.device.web") / "monitor.html").read_bytes(), media_type="text/html")
+    def page(request: fastapi.Request) -> Response:
+        name, media_type = FILES[request.scope["path"]]
+        return Response((files("numbra.device.web") / name).read_bytes(), media_type=media_type)
 
-    @app.get("/monitor.js")
-    def script() -> Response:
-        return Response((files("numbra.device.web") / "monitor.js").read_bytes(), media_type="text/javascript")
+    for route in FILES:
+        app.get(route)(page)
 
     @app.get("/state")
-    def state() -> dict[str, Any]:
-        with closing(Database(path)) as db:
-            journal = Journal(db)
-            game, hold, draws = journal.game(), journal.hold(), journal.draws(journal.last_game())
-            return {
-                "state": station.state,
-                "simulated": bool(db.value("SELECT simulated FROM station")),
-                "game": journal.last_game(),
-                "playing": bool(game),
-                "paused": bool(game and game.paused),
-                "numbers": sorted(reader.numbers),
-                "draws": [draw.number for draw in draws],
-                "rereads": sum(draw.looks > station.inspector.agreeing for draw in draws),
-                "hold": asdict(hold) if hold else None,
-                "look": db.value("SELECT max(id) FROM looks"),
-            }
+    def state(request: fastapi.Request) -> dict[str, Any]:
+        with open_journal(path) as journal:
+            return (operator_state if is_operator(request) else viewer_state)(station, journal)
+
+    @app.get("/looks/{look}/ball.jpg")
+    def ball(look: Count) -> Response:
+        return _jpeg(reader.trace_ball(*files_of(look)).merged)
+
+    @app.get("/looks/{look}/stages.jpg")
+    def stages(look: Count) -> Response:
+        return _jpeg(explain_ball(reader.trace_ball(*files_of(look)), reader.recognizer))
 
     @app.get("/ball.jpg")
-    def ball() -> Response:
+    def last_stages() -> Response:
         if not (trace := station.inspector.last_ball):
-            return Response(status_code=404)
-        return Response(
-            cv2.imencode(".jpg", explain_ball(trace, reader.recognizer))[1].tobytes(), media_type="image/jpeg"
-        )
+            return Response(status_code=204)
+        return _jpeg(explain_ball(trace, reader.recognizer))
 
     @app.post("/request")
     def act(request: Request) -> dict[str, str]:
-        with closing(Database(path)) as db:
-            ask(db, request)
+        if request.action == "correct" and not (request.reason or "").strip():
+            raise RefusedError("a correction needs a reason")
+        with open_journal(path) as journal:
+            journal.requests.ask(request)
         return {"detail": "done"}
 
     return app
@@ -107,11 +121,11 @@ def build_app(station: Station, token: str) -> fastapi.FastAPI:
 @contextmanager
 def serve_monitor(station: Station, host: str, port: int) -> Iterator[str]:
     """Serve the page from a thread, and yield its address. The token follows `#`, which browsers do not send."""
+    token = load_token(station.journal.db.path)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise UsageError(f"the monitor cannot listen on {host} port {port}: {error.strerror}") from error
-    token = secrets.token_urlsafe(18)
     server = uvicorn.Server(uvicorn.Config(build_app(station, token), log_level="error", timeout_graceful_shutdown=1))
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()

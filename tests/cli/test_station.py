@@ -25,8 +25,11 @@ def test_simulation_needs_no_config_and_its_log_has_every_draw(numbra, tmp_path)
         for form in ([], ["--csv"], ["--json"])
     ]
     assert len(log[0]) == 9
-    # With no font collection the balls are in the computer's own fonts, and an italic 1, drawn twice, may be held.
-    assert summary["held"] == sum(json.loads(row)["source"] == "operator" for row in log[2]) <= 2
+    assert (
+        numbra("station", "backup", "copy.db", "--journal", "j.db", cwd=tmp_path).stdout == "copy.db holds 8 draws.\n"
+    )
+    assert (tmp_path / "j-evidence" / json.loads(log[2][0])["pictures"][0]).is_file()
+    assert summary["held"] == sum(json.loads(row)["source"] == "operator" for row in log[2]) == 0
     for rows in (csv.DictReader(log[1]), map(json.loads, log[2])):
         assert [{key: int(row[key]) for key in draws[0]} for row in rows] == draws
 
@@ -71,11 +74,14 @@ def test_resolve_talks_to_a_running_station(numbra, tmp_path):
             assert "not in play" in numbra("station", "resolve", 95, *journal).stderr
             assert numbra("station", "resolve", 41, *journal).returncode == 0
             assert station.stdout.readline() == "game 1, draw 1: 41\n"
-            assert numbra("station", "resolve", 14, "--correct", 1, *journal).returncode == 0
+            assert "--hold 2" in next(line for line in station.stderr if line.startswith("hold:"))
+            assert "add --hold 2" in numbra("station", "resolve", 47, *journal).stderr
+            done = numbra("station", "resolve", 14, "--correct", 1, "--reason", "misheard", *journal)
+            assert done.stdout == "Done. Game 1, draw 1: 41 is now 14.\n"
         finally:
             station.terminate()
     assert json.loads(numbra("station", "log", "--json", *journal).stdout)["number"] == 14
-    assert "no station is running" in numbra("station", "resolve", "--void", *journal).stderr
+    assert "no station is running" in numbra("station", "resolve", "--void", "--hold", 2, *journal).stderr
 
 
 def test_missing_hardware_ends_with_its_cause(numbra, tmp_path):

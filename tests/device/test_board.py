@@ -9,7 +9,7 @@ import serial
 
 from numbra.device.hardware.grbl import Grbl
 from numbra.device.simulator.board import Board
-from numbra.device.simulator.carousel import Carousel
+from numbra.device.simulator.mechanics import Mechanics
 from numbra.errors import HardwareError
 
 BANNER = ["", "Grbl 1.1h ['$' for help]"]
@@ -17,8 +17,8 @@ BANNER = ["", "Grbl 1.1h ['$' for help]"]
 
 @pytest.fixture
 def board():
-    board = Board(Carousel(list, np.random.default_rng(0)))
-    board.carousel.angle = 77.5
+    board = Board(Mechanics(list, np.random.default_rng(0)))
+    board.mechanics.angle = 77.5
     assert say(board, "") == BANNER
     return board
 
@@ -56,13 +56,45 @@ def test_a_move_is_acknowledged_at_once_and_a_dwell_when_it_has_ended(board):
     assert say(board, "~") == ["ok"]
 
 
+def test_settings_are_listed_and_set_and_factory_ones_make_a_move_28_times_too_long(board):
+    assert say(board, "$100=250\n$999=1\n") == ["ok", "error:3"]
+    listing = say(board, "$$\n")
+    assert (listing[0], listing[-1], "$100=250.000" in listing) == ("$0=10", "ok", True)
+    say(board, "G91 G1 X1 F500\n")
+    assert board.mechanics.angle - 77.5 == pytest.approx(28.1, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("magnet_deg", "acceleration", "start", "stop"),
+    [
+        (4, 300, 45, 90.9),
+        (4, 300, 135, 89.1),
+        (12, 300, 45, 87),
+        (12, 300, 135, 93),
+        (20, 300, 45, 83),
+        (4, 5000, 45, 89.56),
+    ],
+)
+def test_a_seek_overshoots_as_the_real_firmware_does(board, magnet_deg, acceleration, start, stop):
+    board.mechanics.magnet_deg, board.mechanics.angle = magnet_deg, start
+    say(board, f"$120={acceleration}\nG91 G38.3 X{60 if start < 90 else -60} F1800\n")
+    assert board.mechanics.angle == pytest.approx(stop, abs=0.1)
+
+
+def test_the_driver_reads_a_status_whose_position_has_saturated(hall):
+    hall = hall()
+    hall.rig.board.position[0] = 3e6
+    hall.run_to_draw(2)
+    assert hall.numbers == [12, 35]
+
+
 def test_m5_leaves_the_second_lamp_on_and_m3_puts_it_out(board):
     assert [say(board, line) and board.lamp_b for line in ("M4 S1000\n", "M5\n", "M3\n")] == [True, True, False]
 
 
 def test_driver_gives_up_on_a_silent_port():
     master, slave = os.openpty()
-    driver = Grbl(serial.Serial(os.ttyname(slave)), timeout_s=0.1)
+    driver = Grbl(serial.Serial(os.ttyname(slave), timeout=0.05), timeout_s=0.1)
     with pytest.raises(HardwareError, match="does not greet"):
         driver.reset()
     with pytest.raises(HardwareError, match="did not answer M8"):

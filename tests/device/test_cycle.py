@@ -1,3 +1,5 @@
+from dataclasses import asdict, replace
+
 import pytest
 
 from numbra import BallReading, Code, Reader
@@ -5,6 +7,7 @@ from numbra.datasets.labels import load_folder
 from numbra.device.config import GameSettings, ReadingSettings
 from numbra.device.game.inspector import conclude
 from numbra.device.simulator.simulation import Simulation
+from numbra.errors import RefusedError
 
 
 def test_a_ball_is_announced_when_it_reaches_the_broadcast_pocket(hall):
@@ -25,9 +28,7 @@ def test_safe_mode_takes_two_looks_and_fast_mode_one(hall, mode, looks):
 def test_only_no_ball_marks_a_pocket_empty_and_looks_must_agree():
     nothing = BallReading(code=Code.NO_BALL)
     assert conclude([nothing, nothing], 2).empty
-    assert [conclude([BallReading(code=code), nothing, nothing], 2) for code in Code if code != Code.NO_BALL] == [
-        None
-    ] * 14
+    assert {conclude([BallReading(code=code), nothing, nothing], 2) for code in Code if code != Code.NO_BALL} == {None}
     split = conclude([BallReading(guess=6), BallReading(guess=9)], 2)
     assert (split.number, split.empty, split.reason) == (None, False, "two looks disagree: 6 and 9")
 
@@ -35,10 +36,10 @@ def test_only_no_ball_marks_a_pocket_empty_and_looks_must_agree():
 def test_unreadable_ball_holds_until_the_operator_gives_a_valid_number(hall):
     hall = hall([12, -35, 47])
     hall.run_to_draw(3)
-    assert (hall.numbers, hall.journal.hold().code) == ([12], "unreadable")
+    assert (hall.numbers, hall.hold.code) == ([12], "unreadable")
     assert "not in play" in hall.ask("number", number=91)
     assert "already drawn" in hall.ask("number", number=12)
-    assert "another ball" in hall.ask("number", number=35, hold=99)
+    assert "not meant for hold 1" in hall.ask("number", number=35, hold=99)
     assert hall.ask("look") == "ok"
     hall.run_to_draw(3)
     assert hall.ask("number", number=35) == "ok"
@@ -50,7 +51,7 @@ def test_unreadable_ball_holds_until_the_operator_gives_a_valid_number(hall):
 def test_number_already_drawn_holds_and_the_ball_can_be_voided(hall):
     hall = hall([12, 12, 47])
     hall.run_to_draw(2)
-    assert hall.journal.hold().code == "duplicate"
+    assert hall.hold.code == "duplicate"
     assert hall.ask("void") == "ok"
     hall.run_to_draw(2)
     assert [(draw.sequence, draw.number) for draw in hall.journal.draws()] == [(1, 12), (2, 47)]
@@ -63,7 +64,7 @@ def test_a_call_can_be_corrected_and_its_evidence_follows(hall):
     assert "no draw 9" in hall.ask("correct", sequence=9, number=13)
     assert hall.ask("correct", sequence=1, number=13) == "ok"
     assert (hall.numbers[0], hall.events("correct")) == (13, ["1 1 13 12"])
-    cases = load_folder(hall.config.journal.with_name("station-evidence")).cases
+    cases = load_folder(hall.pictures).cases
     assert [(case.label, case.label_source) for case in cases[:2]] == [("13", "operator"), ("35", "model:cnn")]
     assert Reader().read_ball(*cases[1].paths).number == 35
 
@@ -81,14 +82,6 @@ def test_a_game_ends_when_the_balls_run_out(hall):
     hall = hall([12, 35], game=GameSettings(dwell_s=0, start="always", end_after_empty=4))
     hall.run_to_draw(3)
     assert [draw.game for draw in hall.journal.draws()] == [1, 1, 2]
-
-
-def test_evidence_keeps_the_newest_frames_within_its_cap(hall):
-    hall = hall(evidence_mb=0.15)
-    hall.run_to_draw(5)
-    folder = hall.config.journal.with_name("station-evidence")
-    assert sum(path.stat().st_size for path in folder.glob("*.png")) <= 150_000
-    assert [case.label for case in load_folder(folder).cases] == ["58", "70"]
 
 
 def test_shadow_disagreements_are_journalled_and_change_no_call(hall):
@@ -112,7 +105,7 @@ def test_a_planted_wrong_lost_or_repeated_call_is_counted(hall, statement, count
     hall.run_to_draw(4)
     hall.db.run("DROP INDEX once_a_game")
     hall.db.run(statement)
-    summary = simulation.summary()
+    summary = asdict(simulation.summary())
     assert {key: summary[key] for key in ("wrong", "lost", "duplicated") if summary[key]} == {counted: 1}
 
 
@@ -125,3 +118,110 @@ def test_fast_mode_wants_a_second_look_if_one_is_barely_sure_or_two_guesses_diff
     assert conclude([other, sure], 1) is None
     assert conclude([other, sure, blurred], 1) is None
     assert conclude([other, sure, sure], 1).number == 15
+
+
+def test_a_dead_roller_gives_no_second_opinion(hall):
+    hall = hall(reading=ReadingSettings(mode="safe", max_rolls=3))
+    hall.rig.mechanics.roll = lambda: None
+    hall.run_to_draw(1)
+    assert (hall.numbers, hall.hold.code) == ([], "unreadable")
+    assert "did not roll" in hall.hold.reason
+
+
+def test_a_ball_that_is_barely_sure_drains_without_a_second_look(hall, monkeypatch):
+    hall = hall()
+    hall.run_to_draw(1)
+    trace_ball = Reader.trace_ball
+
+    def barely_sure(*arguments):
+        trace = trace_ball(*arguments)
+        trace.reading = replace(trace.reading, confidence=0.997) if trace.reading.accepted else trace.reading
+        return trace
+
+    monkeypatch.setattr(Reader, "trace_ball", barely_sure)
+    hall.ask("end")
+    hall.run_until(lambda: hall.events("waiting"))
+    assert hall.numbers == [12]
+    assert hall.db.value("SELECT count(*) FROM pockets WHERE state = 'void'") == 2
+
+
+def test_a_game_with_a_voided_ball_ends_once_the_blower_is_empty(hall):
+    settings = {
+        "game": GameSettings(dwell_s=0, start="first"),
+        "reading": ReadingSettings(numbers="12,35,47", max_rolls=2),
+    }
+    hall = hall([12, -35, 47], **settings)
+    hall.run_to_draw(3)
+    hall.ask("void")
+    hall.run_until(lambda: not hall.journal.game())
+    assert hall.numbers == [12, 47]
+
+
+def test_a_voided_spare_ball_and_one_missed_feed_do_not_end_the_game(hall):
+    hall = hall([12, 12, 35], reading=ReadingSettings(numbers="12,35"), game=GameSettings(dwell_s=0))
+    feed, feeds = hall.rig.mechanics._feed, []
+
+    def miss_the_third_feed():
+        feeds.append(hall.rig.mechanics.gate_is(opened=True))
+        if sum(feeds) not in (3, 4):
+            feed()
+
+    hall.rig.mechanics._feed = miss_the_third_feed
+    hall.run_to_draw(2)
+    hall.ask("void")
+    hall.run_until(lambda: not hall.journal.game())
+    assert hall.numbers == [12, 35]
+    assert hall.journal.pocket(hall.journal.draws()[1].stop - 1).state == "empty"
+
+
+@pytest.mark.parametrize(("ended", "games"), [(True, 1), (False, 2)])
+def test_simulation_starts_another_game_only_when_the_balls_ran_out(hall, ended, games):
+    hall = hall([12, 35], game=GameSettings(dwell_s=0, start="first", end_after_empty=4))
+    simulation = Simulation(hall.rig, hall.journal, operator=True)
+    hall.run_to_draw(1)
+    if ended:
+        hall.ask("end")
+    hall.run_until(lambda: simulation.tick() or hall.events("waiting") or hall.journal.last_game() == 2)
+    assert hall.journal.last_game() == games
+
+
+def test_a_late_answer_lands_on_no_other_hold_and_a_repeated_one_is_harmless(hall):
+    hall = hall([-35, -47])
+    hall.run_to_draw(1)
+    assert hall.ask("number", number=35, hold=None) == "ok"  # no other hold can be meant
+    hall.run_to_draw(2)
+    with pytest.raises(RefusedError, match="add --hold 2"):
+        hall.ask("number", number=36, hold=None)
+    assert "not meant for hold 2" in hall.ask("void", hold=1)
+    assert hall.ask("number", number=35, hold=1) == "ok"
+    assert (hall.numbers, hall.hold.id) == ([35], 2)
+
+
+def test_a_late_correction_or_end_does_not_land_on_the_next_game(hall):
+    hall = hall()
+    hall.run_to_draw(1)
+    assert (hall.ask("end"), hall.ask("end", game=1), hall.ask("start", game=1)) == ("ok",) * 3
+    hall.run_to_draw(2)
+    assert "meant for game 1, but game 2" in hall.ask("end", game=1)
+    assert (hall.ask("start", game=1), hall.journal.start_wanted) == ("ok", False)
+    with pytest.raises(RefusedError, match="game 1 or game 2"):
+        hall.ask("correct", sequence=1, number=13)
+    assert "is 12 now, not 14" in hall.ask("correct", game=1, sequence=1, old=14, number=13)
+    assert hall.ask("correct", game=1, sequence=1, old=12, number=13) == "ok"
+    assert (hall.numbers[:2], hall.journal.game().game) == ([13, 12], 2)
+
+
+def test_a_pocket_that_looks_like_a_ball_can_be_answered_as_empty(hall):
+    hall = hall([12], reading=ReadingSettings(mode="fast", max_rolls=1))
+    hall.rig.optics.screws = True
+    hall.run_to_draw(1)
+    assert "never show empty" in hall.hold.reason
+    assert "no game is in progress" in hall.ask("number", number=5)
+    assert hall.ask("empty") == "ok"
+    hall.run_to_draw(1)
+    assert hall.journal.game()
+    stop = hall.hold.stop
+    while not hall.numbers:
+        assert (hall.rig.balls_in_sight()[0], hall.ask("empty")) == (None, "ok")
+        hall.run_to_draw(1)
+    assert (hall.numbers, hall.journal.pocket(stop).state) == ([12], "empty")

@@ -1,5 +1,11 @@
 import os
+import socket
+import threading
 import tty
+
+import pytest
+import serial
+from serial import rfc2217
 
 from numbra.device.config import GameSettings, LinkSettings
 from numbra.device.link.protocol import frame, join_fields, unframe
@@ -55,7 +61,9 @@ def test_drawing_pauses_while_the_link_is_down_and_the_draw_is_sent_again(hall):
     server.listening = True
     hall.run_until(lambda: server.poll() or len(set(server.of_kind("DRAW"))) == 4)
     draws = [message[2:] for message in dict.fromkeys(server.of_kind("DRAW"))]
-    assert draws == [("1", "1", "12"), ("1", "2", "35"), ("1", "3", "47"), ("1", "4", "58")]
+    game = str(hall.journal.last_game())
+    assert draws == [(game, "1", "12"), (game, "2", "35"), (game, "3", "47"), (game, "4", "58")]
+    assert "no server answers" in hall.events("link")[0]
 
 
 def test_server_steers_the_game_and_hears_of_holds_faults_and_corrections(hall):
@@ -75,12 +83,72 @@ def test_server_steers_the_game_and_hears_of_holds_faults_and_corrections(hall):
     command_and_run_until([(1, "PAUSE"), (2, "START"), (2, "START")], lambda: server.of_kind("HOLD"))
     assert server.of_kind("OK", "NO") == [(1, "NO", "no game is in progress"), (2, "OK"), (2, "OK")]
     hall.ask("correct", sequence=1, number=13)
-    command_and_run_until([(3, "PAUSE"), (4, "RESUME"), (5, "END")], lambda: len(set(server.of_kind("GAME"))) == 4)
+    later = [(3, "PAUSE"), (4, "END,7"), (5, "RESUME"), (6, f"END,{hall.journal.last_game()}")]
+    command_and_run_until(later, lambda: len(set(server.of_kind("GAME"))) == 4)
     assert [message[3] for message in dict.fromkeys(server.of_kind("GAME"))] == [
         "STARTED",
         "PAUSED",
         "RESUMED",
         "ENDED",
     ]
-    assert server.of_kind("CORRECT")[0][2:] == ("1", "1", "13", "12")
+    assert server.of_kind("CORRECT")[0][2:] == (str(hall.journal.last_game()), "1", "13", "12")
+    assert (4, "NO", "there is no game 7") in server.heard
     assert "frozen" in server.of_kind("FAULT")[0][3]
+
+
+def test_a_game_begun_without_a_link_reaches_the_server_under_a_number_of_its_own(hall):
+    hall().run_to_draw(1)
+    server = Server()
+    hall = hall(link=server.settings)
+    hall.journal.correct(hall.journal.draws()[0], 13, "operator")
+    hall.run_until(lambda: server.poll() or server.of_kind("CORRECT"))
+    known_as = server.of_kind("CORRECT")[0][2]
+    assert int(known_as) > 10**8
+    assert f"the server knows game 1 as {known_as}" in hall.events("link")
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("/nowhere/ttyUSB0", "No such file"),
+        ("localhost:7750", "write socket://localhost:7750"),
+        ("socket://127.0.0.1", "check link.url"),
+        ("rfc2217://", "check link.url"),
+        ("socket://127.0.0.1:{closed}", "refused"),
+        ("rfc2217://127.0.0.1:{closed}", "refused"),
+    ],
+)
+def test_a_link_that_cannot_open_is_reported_once_and_so_is_the_wait_for_start(hall, url, cause):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        settings = LinkSettings(url=url.format(closed=closed.getsockname()[1]), resend_s=0.01)
+        hall = hall(link=settings, game=GameSettings(dwell_s=0))
+        hall.run_until(lambda: hall.events("waiting"))
+    (said,) = hall.events("link")
+    assert said.startswith("down")
+    assert cause in said
+    assert "server's START" in hall.events("waiting")[0]
+
+
+def test_draws_get_through_an_rfc2217_port_server(hall):
+    heard = []
+
+    class Wire:
+        def __init__(self, connection):
+            self.write = connection.sendall
+
+    def serve(listener):
+        with listener.accept()[0] as connection, connection.makefile("rb", 0) as stream:
+            manager, line = rfc2217.PortManager(serial.serial_for_url("loop://"), Wire(connection)), b""
+            while data := stream.read(1):
+                line += b"".join(manager.filter(data))
+                if line.endswith(b"\n"):
+                    (number, fields), line = unframe(line), b""
+                    heard.append(fields)
+                    connection.sendall(frame(number, "ACK"))
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, args=(listener,), daemon=True).start()
+        hall = hall(link=LinkSettings(url=f"rfc2217://127.0.0.1:{listener.getsockname()[1]}"))
+        hall.run_to_draw(3)
+    assert [fields[3] for fields in heard if fields[0] == "DRAW"][:2] == ["12", "35"]

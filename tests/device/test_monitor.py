@@ -1,6 +1,7 @@
 import http.client
 import json
 import threading
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
@@ -12,65 +13,194 @@ from numbra.device.game.station import Station
 from numbra.device.journal.database import Database
 from numbra.device.journal.journal import Journal
 from numbra.device.web.monitor import serve_monitor
+from numbra.device.web.token import load_token
+
+TABLET = {"viewport": {"width": 820, "height": 1100}, "has_touch": True}
+
+
+@contextmanager
+def running(hall, port=0):
+    """Restart the hall's station in a thread, and yield the address of its monitor."""
+    stations, ready, stop = [], threading.Event(), threading.Event()
+
+    def run():
+        with closing(Database(hall.config.journal)) as db:
+            stations.append(Station(hall.config, hall.carousel, Journal(db)))
+            ready.set()
+            stations[0].run(lambda: not stop.is_set())
+
+    thread = threading.Thread(target=run)
+    thread.start()
+    try:
+        ready.wait(30)
+        with serve_monitor(stations[0], "127.0.0.1", port) as address:
+            yield address
+    finally:
+        stop.set()
+        thread.join()
 
 
 @pytest.fixture
 def monitor(hall):
-    """The address of a running station that has drawn 12 and holds an unreadable 35, and its journal."""
-    hall, stations, stop = hall([12, -35, 47]), [], threading.Event()
+    """The address of a restarted station that has drawn 12 and holds an unreadable 35, and its hall."""
+    hall = hall([12, -35, 47])
     hall.run_to_draw(2)
-
-    def run():
-        stations.append(Station(hall.config, hall.machine, Journal(Database(hall.config.journal))))
-        ready.set()
-        stations[0].run(lambda: not stop.is_set())
-
-    ready, thread = threading.Event(), threading.Thread(target=run)
-    thread.start()
-    ready.wait()
-    with serve_monitor(stations[0], "127.0.0.1", 0) as address:
+    with running(hall) as address:
         yield address, hall
-    stop.set()
-    thread.join()
 
 
-def test_operator_sees_the_game_and_resolves_a_hold(monitor, browser, tmp_path):
+@pytest.fixture
+def page(browser):
+    with closing(browser.new_context(**TABLET)) as context:
+        yield context.new_page()
+
+
+def fetch(address, path, body=None, **headers):
+    with closing(http.client.HTTPConnection(urlsplit(address).netloc)) as connection:
+        headers = {"Content-Type": "application/json", **headers}
+        connection.request("POST" if body else "GET", path, body and json.dumps(body), headers)
+        reply = connection.getresponse()
+        return reply.status, reply.read()
+
+
+def when_ready(page):
+    page.wait_for_function("() => Date.now() > busyUntil")
+    return page
+
+
+def test_a_hold_shows_the_ball_first_with_every_look_and_is_answered(monitor, page, tmp_path):
     address, hall = monitor
-    page = browser.new_page()
     page.goto(address)
-    expect(page.locator("#last")).to_have_text("12")
-    expect(page.locator("#state")).to_contain_text("held")
-    assert "#" not in page.url
-    page.click("#look")
+    expect(page.locator("#looks img[src]")).to_have_count(3)
     expect(page.locator("#stages")).to_be_visible()
-    page.wait_for_function("() => shown.hold?.id === 2")
+    page.wait_for_function("() => element('ball').naturalWidth")
+    ball, stages = (page.locator(name).bounding_box() for name in ("#ball", "#stages"))
+    assert ball["width"] > 300
+    assert ball["y"] + ball["height"] < min(stages["y"], page.locator("#last").bounding_box()["y"])
+    assert "#" not in page.url
+    targets = [target.bounding_box() for target in page.locator("button, input, select").all() if target.is_visible()]
+    assert len(targets) > 10
+    assert min(min(box["width"], box["height"]) for box in targets) >= 44
+
+    page.dblclick("#look")
+    expect(page.locator("#looks img[src]")).to_have_count(6)
+    assert (hall.hold.id, page.locator("#message.error").count()) == (2, 0)
     page.fill("#number", "12")
-    page.press("#number", "Enter")
-    expect(page.locator("#message")).to_contain_text("already drawn")
+    when_ready(page).press("#number", "Enter")
+    expect(page.locator("#message.error")).to_contain_text("already drawn")
     page.screenshot(path=tmp_path / "monitor.png", full_page=True)
     page.fill("#number", "35")
-    page.press("#number", "Enter")
+    when_ready(page).dblclick("#enter")
+    expect(page.locator("#message.done")).to_have_text("35 will be called.")
     expect(page.locator("#board .drawn")).to_have_text(["12", "35", "47"])
     expect(page.locator("#rereads")).to_have_text("Reread rate: 33.3%")
-    page.fill("#sequence", "1")
+
+
+def test_a_correction_shows_the_game_and_old_number_asks_first_and_records_the_reason(monitor, page):
+    (address, hall), questions, reason = monitor, [], "<b>smudged</b>, said the caller"
+    page.on("dialog", lambda box: questions.append(box.message) or (box.accept() if questions[1:] else box.dismiss()))
+    page.goto(address)
+    page.select_option("#sequence", label="1: called as 12")
     page.fill("#truth", "13")
-    page.press("#truth", "Enter")
-    expect(page.locator("#board .drawn")).to_have_text(["13", "35", "47"])
-    assert hall.numbers == [13, 35, 47]
+    page.fill("#why", reason)
+    page.press("#why", "Enter")
+    assert (questions, hall.numbers) == (["Game 1, draw 1 was called as 12. Change it to 13?"], [12])
+    page.press("#why", "Enter")
+    expect(page.locator("#message.done")).to_have_text("Game 1, draw 1: 12 is now 13.")
+    assert (hall.numbers, json.loads(hall.events("operator")[0])["reason"]) == ([13], reason)
+
+
+def test_an_end_confirmed_late_does_not_end_the_next_game(monitor, page):
+    address, hall = monitor
+    token = {"X-Token": urlsplit(address).fragment}
+
+    def confirm_late(box):
+        for action in ("end", "start"):
+            fetch(address, "/request", {"action": action, "game": 1}, **token)
+        while hall.journal.last_game() == 1:
+            fetch(address, "/state")
+        box.accept()
+
+    page.on("dialog", confirm_late)
+    page.goto(address)
+    page.click("#end")
+    expect(page.locator("#message.error")).to_contain_text("meant for game 1")
+    assert hall.journal.game().game == 2
+
+
+def test_a_position_hold_asks_whether_the_carousel_moved(hall, page):
+    hall = hall()
+    hall.run_until(lambda: 35 in hall.journal.taken_numbers(1))
+    hall.turn_by_hand(90)
+    with running(hall) as address:
+        page.on("dialog", lambda box: box.accept())
+        page.goto(address)
+        expect(page.locator("#looks button")).to_have_text(["Before", "Now"])
+        expect(page.locator("#void")).to_be_hidden()
+        when_ready(page).click("#moved")
+        expect(page.locator("#board .drawn")).to_have_text(["12", "35", "47", "58", "70"])
+
+
+def test_a_viewer_gets_the_called_numbers_alone_and_is_told_so(hall, page):
+    hall = hall([12, 35, 35])
+    hall.run_to_draw(3)
+    assert "35" in hall.hold.reason
+    with running(hall) as address:
+        state = json.loads(fetch(address, "/state", **{"X-Token": "guess"})[1])
+        look = hall.journal.looks.of_hold(hall.hold)[0].id
+        paths = ("/ball.jpg", f"/looks/{look}/ball.jpg", f"/looks/{look}/stages.jpg")
+        assert [fetch(address, path)[0] for path in paths] == [403] * 3
+        page.goto(address.split("#")[0])
+        expect(page.locator("#watching")).to_be_visible()
+        expect(page.locator("#last")).to_have_text("35")
+        assert page.locator("button:visible, img:visible").count() == 0
+    assert state.pop("numbers") == list(range(1, 91))
+    assert state == {
+        "operator": False,
+        "state": "paused",
+        "simulated": True,
+        "game": 1,
+        "playing": True,
+        "draws": [12, 35],
+    }
+
+
+def test_a_stalled_or_dead_station_is_unmistakable_and_the_token_outlives_a_restart(hall, page):
+    hall = hall([12, -35])
+    hall.run_to_draw(2)
+    with ExitStack() as stack:
+        address = stack.enter_context(running(hall))
+        page.goto(address)
+        expect(page.locator("#hold")).to_be_visible()
+        page.clock.install()
+        page.route("**/state", lambda route: None)  # the request is never answered
+        page.wait_for_event("request", lambda request: request.url.endswith("/state"))
+        page.clock.run_for(2900)
+        expect(page.locator("#offline")).to_be_visible()
+        assert page.evaluate("element('page').inert")
+        page.unroute("**/state")
+        expect(page.locator("#offline")).to_be_hidden()
+    expect(page.locator("#offline")).to_be_visible()
+    with running(hall, urlsplit(address).port) as again:
+        expect(page.locator("#offline")).to_be_hidden()
+        expect(page.locator("#void")).to_be_visible()
+    assert again == address
+
+
+def test_only_the_owner_can_read_the_token_and_one_that_others_could_is_replaced(tmp_path):
+    token, path = load_token(tmp_path / "station.db"), tmp_path / "station.db.token"
+    assert (load_token(tmp_path / "station.db"), path.stat().st_mode & 0o777) == (token, 0o600)
+    path.chmod(0o644)
+    assert (load_token(tmp_path / "station.db") != token, path.stat().st_mode & 0o777) == (True, 0o600)
 
 
 def test_actions_need_the_token_and_the_monitors_own_origin(monitor):
     address, hall = monitor
-    parts = urlsplit(address)
 
     def status(**headers):
-        connection = http.client.HTTPConnection(parts.netloc)
-        connection.request(
-            "POST", "/request", json.dumps({"action": "pause"}), {"Content-Type": "application/json", **headers}
-        )
-        return connection.getresponse().status
+        return fetch(address, "/request", {"action": "pause", "game": 1}, **headers)[0]
 
-    token = {"X-Token": parts.fragment}
+    token = {"X-Token": urlsplit(address).fragment}
     assert [status(), status(**{"X-Token": "guess"})] == [403, 403]
     assert [status(**token, Origin="http://other.example"), status(**token, Host="other.example")] == [403, 403]
     assert not hall.journal.game().paused
@@ -78,17 +208,26 @@ def test_actions_need_the_token_and_the_monitors_own_origin(monitor):
     assert hall.journal.game().paused
 
 
-def test_a_page_on_another_site_cannot_act_even_with_the_token(monitor, browser, tmp_path):
+def test_a_page_on_another_site_is_refused_by_the_monitor_even_with_the_token(monitor, page, tmp_path):
+    """A browser would not let that page send the token, so it is added on the way; only the guard is left to refuse."""
     address, hall = monitor
+    url, token = address.split("#")
+    replies = []
+
+    def add_the_token(route):
+        headers = route.request.all_headers() | {"x-token": token, "content-type": "application/json"}
+        replies.append(route.fetch(headers=headers))
+        route.fulfill(response=replies[-1])
+
     (tmp_path / "site").mkdir()
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as site:
-        threading.Thread(target=site.serve_forever).start()
-        page = browser.new_page()
+        threading.Thread(target=site.serve_forever, daemon=True).start()
         page.goto(f"http://127.0.0.1:{site.server_port}/")
-        script = """([url, token]) => Promise.allSettled(["cors", "no-cors"].map((mode) => fetch(url + "request", {
-            method: "POST", mode, body: '{"action": "pause"}',
-            headers: {"X-Token": token, "Content-Type": "application/json"}
-        }))).then((results) => results[0].status)"""
-        outcome = page.evaluate(script, address.split("#"))
+        page.route("**/request", add_the_token)
+        script = """(url) => fetch(url, {method: "POST", mode: "no-cors", body: '{"action": "pause", "game": 1}'})"""
+        page.evaluate(script, f"{url}request")
         site.shutdown()
-    assert (outcome, hall.journal.game().paused) == ("rejected", False)
+    assert ([reply.json()["detail"] for reply in replies], hall.journal.game().paused) == (
+        ["requests from other sites are refused"],
+        False,
+    )

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from numbra.cli.options import Json, Seed
+from numbra.cli.console import note, print_json, printable
+from numbra.cli.options import Json, Seed, choose_fonts
 from numbra.errors import UsageError
 from numbra.numbers import DEFAULT_NUMBERS
 
@@ -64,14 +65,19 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run the carousel until Ctrl-C or SIGTERM."""
-    from numbra.cli.station_run import Overrides, Session, run_real, run_simulated
+    from numbra.cli.station_run import listener, print_summary, stoppable
+    from numbra.device.config import DEFAULT_CONFIG, Overrides, load_config
+    from numbra.device.running import RunOptions, run_station
 
     overrides = Overrides(journal, mode and mode.value, recognizer, numbers, link)
-    session = Session(balls, shadow, (host, port) if monitor else None, as_json)
+    options = RunOptions(balls, shadow, (host, port) if monitor else None, listener(as_json))
     if not simulate:
         if rig or faults:
             raise UsageError("--rig and --faults need --simulate")
-        return run_real(config, overrides, session)
+        with stoppable():
+            run_station(overrides.apply(load_config(config or DEFAULT_CONFIG)), options)
+        return
+    from numbra.device.simulator import simulation
     from numbra.device.simulator.rig import RigSettings, parse_faults
 
     if config:
@@ -79,7 +85,11 @@ def run(
     if rig and (faults or not journal):
         raise UsageError("--rig needs --journal, and its faults are set with `numbra station rig`")
     settings = RigSettings(seed, make, numbers or DEFAULT_NUMBERS, wear, speed, parse_faults(faults or []), fault_rate)
-    return run_simulated(rig, settings, operator, overrides, session)
+    fonts = None if rig else choose_fonts(None).split()[1]
+    with stoppable():
+        print_summary(
+            simulation.simulate(options, settings, overrides, fonts=fonts, remote=rig, operator=operator), as_json
+        )
 
 
 @app.command("rig")
@@ -94,12 +104,15 @@ def rig_command(
     seed: Seed = 0,
 ) -> None:
     """Run a simulated rig by itself, for `station run --simulate --rig FOLDER`."""
-    from numbra.cli.station_run import run_rig
+    from numbra.cli.station_run import stoppable
+    from numbra.device.simulator.remote import run_rig
     from numbra.device.simulator.rig import RigSettings, parse_faults
 
-    run_rig(
-        folder, RigSettings(seed, make, numbers or DEFAULT_NUMBERS, wear, speed, parse_faults(faults or []), fault_rate)
-    )
+    settings = RigSettings(seed, make, numbers or DEFAULT_NUMBERS, wear, speed, parse_faults(faults or []), fault_rate)
+    fonts = choose_fonts(None).split()[1]
+    note(f"Running a simulated rig in {folder}.")
+    with stoppable():
+        run_rig(folder, settings, fonts)
 
 
 @app.command()
@@ -107,41 +120,74 @@ def doctor(
     config: ConfigFile = None, simulate: Simulate = False, journal: JournalFile = None, as_json: Json = False
 ) -> None:
     """Check the installation, with a ball in the reading pocket and the blower off. The motors will move."""
-    from numbra.cli.station_doctor import examine
+    from numbra.cli.station_run import ask_installer, print_checks
+    from numbra.device.config import DEFAULT_CONFIG, Overrides, load_config
+    from numbra.device.running import examine
 
-    examine(config, simulate, journal, as_json)
+    if config and simulate:
+        raise UsageError("give --config or --simulate, not both")
+    if simulate:
+        from numbra.device.simulator.simulation import examine_simulated
+
+        note("Simulation.")
+        return print_checks(examine_simulated(choose_fonts(None).split()[1], journal), as_json)
+    return print_checks(
+        examine(Overrides(journal).apply(load_config(config or DEFAULT_CONFIG)), ask_installer), as_json
+    )
 
 
 @app.command()
 def resolve(
     number: Annotated[int | None, typer.Argument(min=0, max=99, help="The number on the ball.")] = None,
+    hold: Annotated[int | None, typer.Option(min=1, max=2**31, help="The hold that this answers.")] = None,
     look: Annotated[bool, typer.Option("--look", help="Have the held ball read again.")] = False,
     void: Annotated[bool, typer.Option("--void", help="Let the held ball go uncalled.")] = False,
+    empty: Annotated[bool, typer.Option("--empty", help="There is no ball in the pocket.")] = False,
+    stayed: Annotated[bool, typer.Option("--stayed", help="The last ball read is still under the camera.")] = False,
+    moved: Annotated[bool, typer.Option("--moved", help="It is at the broadcast pocket, and is to be called.")] = False,
+    back: Annotated[bool, typer.Option("--back", help="It has gone back to the entry.")] = False,
     correct: Annotated[
         int | None, typer.Option(min=1, max=100, metavar="SEQUENCE", help="Change this draw to NUMBER.")
     ] = None,
-    game: Annotated[int | None, typer.Option(min=1, max=2**31, help="The game to correct, if not the last.")] = None,
+    game: Annotated[int | None, typer.Option(min=1, max=2**31, help="The game to correct.")] = None,
+    reason: Annotated[str | None, typer.Option(help="Why the call is corrected; it goes in the journal.")] = None,
     config: ConfigFile = None,
     journal: JournalFile = None,
     as_json: Json = False,
 ) -> None:
     """Answer a running station's hold, or correct a call. With nothing to do, show what is held."""
-    from numbra.cli import station_desk
+    from numbra.cli import station_journal
+    from numbra.device.config import find_journal
 
-    if (number is not None) + look + void > 1 or (correct and number is None) or (game and not correct):
-        raise UsageError("give one of: NUMBER, --look, --void, or NUMBER --correct SEQUENCE [--game GAME]")
-    action = "correct" if correct else "look" if look else "void" if void else None if number is None else "number"
-    station_desk.send(config, journal, action, as_json, number=number, sequence=correct, game=game)
+    answers = {"number": number is not None, "look": look, "void": void, "empty": empty}
+    given = [name for name, chosen in (answers | {"stayed": stayed, "moved": moved, "back": back}).items() if chosen]
+    if len(given) > 1 or (correct and (number is None or hold)) or ((game or reason) and not correct):
+        raise UsageError(
+            "give one of NUMBER, --look, --void, --empty, --stayed, --moved and --back, with --hold HOLD; "
+            "or NUMBER --correct SEQUENCE --game GAME [--reason TEXT]"
+        )
+    path = find_journal(config, journal)
+    if not given:
+        return station_journal.print_hold(path, as_json)
+    details = {"number": number, "hold": hold, "sequence": correct, "game": game, "reason": reason}
+    return station_journal.send(path, {"action": "correct" if correct else given[0], **details}, as_json)
 
 
 @app.command("game")
 def game_command(
-    action: GameAction, config: ConfigFile = None, journal: JournalFile = None, as_json: Json = False
+    action: GameAction,
+    game: Annotated[int | None, typer.Option(min=1, max=2**31, help="Pause, resume or end only this game.")] = None,
+    config: ConfigFile = None,
+    journal: JournalFile = None,
+    as_json: Json = False,
 ) -> None:
     """Start, pause, resume or end a game on a running station."""
-    from numbra.cli import station_desk
+    from numbra.cli import station_journal
+    from numbra.device.config import find_journal
 
-    station_desk.send(config, journal, action.value, as_json)
+    if game and action is GameAction.START:
+        raise UsageError("--game does not go with start; the station numbers its games")
+    station_journal.send(find_journal(config, journal), {"action": action.value, "game": game}, as_json)
 
 
 @app.command()
@@ -154,8 +200,27 @@ def log(
     as_json: Json = False,
 ) -> None:
     """Print the draws in a journal."""
-    from numbra.cli import station_desk
+    from numbra.cli import station_journal
+    from numbra.device.config import find_journal
 
     if (as_csv and as_json) or (game and events):
         raise UsageError("--csv does not go with --json, nor --game with --events")
-    station_desk.print_log(config, journal, game, events, as_csv, as_json)
+    station_journal.print_log(find_journal(config, journal), game, events, as_csv, as_json)
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The copy to write; it must not exist yet.")],
+    config: ConfigFile = None,
+    journal: JournalFile = None,
+    as_json: Json = False,
+) -> None:
+    """Copy the journal to one file, whole, even while the station runs."""
+    from numbra.device.config import find_journal
+    from numbra.device.journal.journal import open_journal
+
+    with open_journal(find_journal(config, journal)) as opened:
+        opened.db.back_up(file)
+    with open_journal(file) as copy:
+        draws = len(copy.draws())
+    print_json({"backup": str(file), "draws": draws}) if as_json else print(printable(f"{file} holds {draws} draws."))

@@ -1,5 +1,6 @@
 """The modelled machine: blower, gate, four pockets, magnets and roller. It alone knows the truth."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,9 @@ from numbra.datasets.ball.body import Ball
 from numbra.datasets.ball.cases import presented_pose
 from numbra.frontend.arrays import Array
 
-MAGNET_DEG = 3.0  # to either side of a stop
+MAGNET_DEG = 6.0  # of the turn, for which a magnet holds the sensor on
+SEATED_DEG = 2.9  # past a magnet's leading edge, where a forward seek halts; the installer aims the camera there
+IN_VIEW_DEG = 4.0  # to either side of that
 GATE_TRAVEL = 90.0
 MISSED_FEED = 0.03  # the chance that the blower leaves a pocket empty
 ENTRY, READING, BROADCAST, EXIT = range(4)
@@ -23,11 +26,13 @@ class Rider:
     shown: bool = False
 
 
-class Carousel:
+class Mechanics:
     """`shown` lists the numbers that reached the broadcast pocket with the gate open: those that must be called."""
 
-    def __init__(self, new_set: Callable[[], list[Ball]], rng: np.random.Generator) -> None:
-        self._new_set, self._rng = new_set, rng
+    def __init__(
+        self, new_set: Callable[[], list[Ball]], rng: np.random.Generator, magnet_deg: float = MAGNET_DEG
+    ) -> None:
+        self._new_set, self._rng, self.magnet_deg = new_set, rng, magnet_deg
         self.angle, self.gate = float(rng.uniform(0, 360)), 0.0
         self.shown: list[int] = []
         self._pockets: list[Rider | None] = [None] * 4
@@ -36,22 +41,35 @@ class Carousel:
 
     @property
     def at_magnet(self) -> bool:
-        return abs(self._off_stop) <= MAGNET_DEG
+        return abs(self._off_magnet) <= self.magnet_deg / 2
 
     @property
-    def _off_stop(self) -> float:
+    def _off_magnet(self) -> float:
         return (self.angle + 45) % 90 - 45
 
-    def _pocket_at(self, station: int) -> int:
-        return (station - round(self.angle / 90)) % 4
+    @property
+    def off_seat(self) -> float:
+        """The degrees by which the pockets stand past the place at which the camera is aimed."""
+        return self._off_magnet + self.magnet_deg / 2 - SEATED_DEG
+
+    def to_next_edge(self, direction: float) -> float:
+        """Return the degrees to turn, forward or back, until the sensor next comes on."""
+        return (-self.magnet_deg / 2 - math.copysign(1, direction) * self._off_magnet) % 90
+
+    def number_at(self, place: int) -> int | None:
+        rider = self._pockets[self._pocket_at(place)]
+        return rider.ball.number if rider else None
+
+    def _pocket_at(self, place: int) -> int:
+        return (place - round(self.angle / 90)) % 4
 
     @property
     def under_camera(self) -> Rider | None:
-        return self._pockets[self._pocket_at(READING)] if abs(self._off_stop) <= 2 * MAGNET_DEG else None
+        return self._pockets[self._pocket_at(READING)] if abs(self.off_seat) <= IN_VIEW_DEG else None
 
     def place(self, ball: Ball) -> None:
         """Turn to the nearest stop, and put a ball in the reading pocket, as an installer does."""
-        self.angle -= self._off_stop
+        self.angle -= self.off_seat
         self._pockets[self._pocket_at(READING)] = Rider(ball, presented_pose(ball, self._rng))
 
     def turn(self, degrees: float) -> None:

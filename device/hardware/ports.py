@@ -1,0 +1,16 @@
+"""Serial ports, by name or by pyserial URL."""
+
+import termios
+
+import serial
+
+# pyserial's own error is an OSError, but its URL handlers let the others through on a mistyped address.
+PORT_ERRORS = (OSError, termios.error, ValueError, TypeError, KeyError)
+
+
+def make_port(url: str, baud: int, read_s: float, write_s: float, exclusive: bool = False) -> serial.Serial:
+    """Return a port that is not yet open."""
+    networked = url.lower().startswith("rfc2217://")  # it has no write time-out but that of its socket
+    return serial.serial_for_url(
+        url, baud, timeout=read_s, write_timeout=None if networked else write_s, exclusive=exclusive, do_not_open=True
+    )

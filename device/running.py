@@ -1,0 +1,73 @@
+"""Put a station together, and run it or check it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+
+from numbra.device.config import Config
+from numbra.device.game.news import Listener, News
+from numbra.device.game.station import Station
+from numbra.device.hardware.camera import Capture, open_capture
+from numbra.device.hardware.carousel import Carousel
+from numbra.device.hardware.doctor import Check, Doctor, Question
+from numbra.device.journal.database import now
+from numbra.device.journal.journal import own_journal
+from numbra.device.journal.records import Event
+from numbra.reader import Reader
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """Stop after `balls` draws, read with a `shadow` recognizer too, and serve the `monitor` on a host and port."""
+
+    balls: int | None = None
+    shadow: str | None = None
+    monitor: tuple[str, int] | None = None
+    listener: Listener = lambda _: None
+
+    def say(self, kind: str, detail: str) -> None:
+        """Tell the listener something that does not belong in the journal."""
+        self.listener(Event(now(), None, kind, detail))
+
+
+@contextmanager
+def assemble(
+    config: Config, open_camera: Callable[[], Capture], options: RunOptions, simulated: bool
+) -> Iterator[tuple[Station, News]]:
+    shadow = Reader(options.shadow, numbers=config.reading.numbers) if options.shadow else None
+    with ExitStack() as stack:
+        journal = stack.enter_context(own_journal(config.journal, simulated, linked=bool(config.link)))
+        station = Station(config, Carousel(config, open_camera), journal, shadow)
+        if options.monitor:
+            from numbra.device.web.monitor import serve_monitor
+
+            options.say("Monitor", stack.enter_context(serve_monitor(station, *options.monitor)))
+        yield station, News(journal, options.listener)
+
+
+def run_until_done(station: Station, news: News, balls: int | None, tick: Callable[[], None] = lambda: None) -> None:
+    def go_on() -> bool:
+        news.catch_up()
+        tick()
+        return balls is None or news.draws < balls
+
+    station.run(go_on)
+
+
+def examine(config: Config, confirm: Callable[[Question, str], bool]) -> Iterator[Check]:
+    """Run the doctor on the real carousel. `confirm` puts a question to the installer, after the reason for it."""
+    with own_journal(config.journal, simulated=False, linked=bool(config.link)) as journal:
+        yield from Doctor(config, Carousel(config, lambda: open_capture(config.camera)), journal, confirm).examine()
+
+
+def run_station(config: Config, options: RunOptions | None = None) -> None:
+    """Run the real carousel until it has called `options.balls` balls, or until `KeyboardInterrupt`.
+
+    Example:
+        >>> run_station(load_config("station.toml"), RunOptions(listener=print))
+    """
+    options = options or RunOptions()
+    with assemble(config, lambda: open_capture(config.camera), options, simulated=False) as (station, news):
+        with suppress(KeyboardInterrupt):
+            run_until_done(station, news, options.balls)
+        news.catch_up()

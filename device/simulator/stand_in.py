@@ -1,0 +1,35 @@
+"""Stand-ins for the people at a station: an operator who looks at the carousel, and an installer."""
+
+from numbra.device.hardware.doctor import Question
+from numbra.device.journal.journal import Journal
+from numbra.device.journal.records import Hold, HoldCode, State
+from numbra.device.journal.requests import Action, Request
+from numbra.device.simulator.remote import RemoteRig
+from numbra.device.simulator.rig import Rig
+
+
+def answer_hold(rig: Rig | RemoteRig, journal: Journal, hold: Hold) -> Request:
+    number, broadcast = rig.balls_in_sight()
+    game = journal.game()
+    if hold.code is HoldCode.POSITION:
+        return Request(action=_movement(journal, hold.stop, number, broadcast), hold=hold.id)
+    if number is None:
+        return Request(action="empty", hold=hold.id)
+    if not game or number in journal.taken_numbers(game.game):
+        return Request(action="void", hold=hold.id)
+    return Request(action="number", number=number, hold=hold.id)
+
+
+def _movement(journal: Journal, stop: int, reading: int | None, broadcast: int | None) -> Action:
+    last, before = journal.pocket(stop), journal.pocket(stop - 1)
+    if last and last.number is not None:
+        return "stayed" if reading == last.number else "moved" if broadcast == last.number else "back"
+    if before and before.number is not None:
+        return "stayed" if broadcast == before.number else "back" if reading == before.number else "moved"
+    return "moved" if last and last.state is State.EMPTY and reading is not None else "stayed"
+
+
+def answer_doctor(rig: Rig, question: Question) -> bool:
+    if question in (Question.GATE_OPEN, Question.GATE_SHUT):
+        return rig.mechanics.gate_is(opened=question is Question.GATE_OPEN)
+    return question is Question.WRITE_SETTINGS or rig.balls_in_sight() == [None, None]

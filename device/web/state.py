@@ -1,0 +1,39 @@
+"""What the monitor is told. A viewer's part is built from the called numbers alone."""
+
+from dataclasses import asdict
+from typing import Any
+
+from numbra.device.game.station import Station
+from numbra.device.journal.journal import Journal
+
+
+def viewer_state(station: Station, journal: Journal) -> dict[str, Any]:
+    game, last = journal.game(), journal.last_game()
+    waits = bool(game and (game.paused or journal.holds.current() or station.link_trouble))
+    return {
+        "operator": False,
+        "state": "waiting for a game" if not game else "paused" if waits else "drawing",
+        "simulated": journal.db.simulated,
+        "game": last,
+        "playing": bool(game),
+        "numbers": sorted(station.inspector.reader.numbers),
+        "draws": [draw.number for draw in journal.draws(last)],
+    }
+
+
+def operator_state(station: Station, journal: Journal) -> dict[str, Any]:
+    state, game, hold = viewer_state(station, journal), journal.game(), journal.holds.current()
+    state |= {
+        "operator": True,
+        "state": station.state,
+        "link": station.link_trouble,
+        "paused": bool(game and game.paused),
+        "rereads": sum(draw.looks > station.inspector.agreeing for draw in journal.draws(state["game"])),
+        "look": journal.looks.last_id(),
+        "hold": None,
+    }
+    if hold:
+        last = journal.pocket(hold.stop)
+        looks = [asdict(look) for look in journal.looks.of_hold(hold) if look.pictures]
+        state["hold"] = {**asdict(hold), "looks": looks, "last_number": last.number if last else None}
+    return state

@@ -1,0 +1,76 @@
+"""The station commands that need only its journal."""
+
+import csv
+import sys
+from dataclasses import asdict, fields
+from pathlib import Path
+
+from numbra.cli.console import print_json, printable
+from numbra.cli.text import table_text
+from numbra.device.game.naming import name_target
+from numbra.device.journal.journal import open_journal
+from numbra.device.journal.records import Draw, Event, Hold, HoldCode
+from numbra.device.journal.requests import MAX_REASON, Request
+from numbra.errors import UsageError
+
+
+def how_to_answer(hold: Hold) -> str:
+    command = f"`numbra station resolve --hold {hold.id}`"
+    if hold.code is HoldCode.POSITION:
+        return (
+            f"Did the carousel move? Run {command} with --stayed if the pocket read last is still under the camera, "
+            "--moved if it is at the broadcast pocket, or --back if it is at the entry."
+        )
+    return f"Run {command} with the ball's NUMBER, --look, --void or --empty."
+
+
+def print_hold(path: Path, as_json: bool) -> None:
+    with open_journal(path) as journal:
+        hold = journal.holds.current()
+    if as_json:
+        print_json({"hold": asdict(hold) if hold else None})
+    else:
+        print(printable(f"Held: {hold.reason}. {how_to_answer(hold)}") if hold else "No ball is held.")
+
+
+def send(path: Path, details: dict[str, str | int | None], as_json: bool) -> None:
+    reason = printable(str(details.get("reason") or ""))
+    if len(reason) > MAX_REASON:
+        raise UsageError(f"the reason has {len(reason)} characters; the most is {MAX_REASON}")
+    with open_journal(path) as journal:
+        request = name_target(journal, Request.model_validate(details | {"reason": reason or None}))
+        draw = journal.draw(request.game, request.sequence) if request.game and request.sequence else None
+        journal.requests.ask(request)
+    if as_json:
+        print_json({"done": request.action})
+    elif draw:
+        print(f"Done. Game {draw.game}, draw {draw.sequence}: {draw.number} is now {request.number}.")
+    else:
+        print("Done.")
+
+
+def print_log(path: Path, game: int | None, events: bool, as_csv: bool, as_json: bool) -> None:
+    with open_journal(path) as journal:
+        records: list[Event] | list[Draw] = journal.events() if events else journal.draws(game)
+    header, rows = [field.name for field in fields(Event if events else Draw)], [asdict(record) for record in records]
+    if as_json:
+        for row in rows:
+            print_json(row)
+    elif as_csv:
+        table = csv.writer(sys.stdout, lineterminator="\n")
+        table.writerows([header, *([_as_cell(value) for value in row.values()] for row in rows)])
+    else:
+        header = [name for name in header if name != "pictures"]
+        print(table_text(header, [[_short(name, row[name]) for name in header] for row in rows]))
+
+
+def _as_cell(value: object) -> object:
+    """Join a list with spaces, and keep a spreadsheet from taking a cell for a formula."""
+    value = " ".join(value) if isinstance(value, tuple) else value
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+
+
+def _short(key: str, value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.4f}"
+    return "" if value is None else str(value)[:12] if key == "model" else str(value)
