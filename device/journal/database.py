@@ -27,6 +27,7 @@ class Database:
 
     def __init__(self, path: Path, owner: bool = False, simulated: bool = False) -> None:
         self.path, self.is_copy = path, False
+        self._file: os.stat_result | None = None
         if not owner and not path.is_file():
             raise StationError(f"{path}: no such journal; name it with --journal or --config")
         with self._explained():
@@ -113,7 +114,7 @@ class Database:
     def is_in_place(self) -> bool:
         """Whether the path still leads to the open file. If not, a restart would lose what is written."""
         with suppress(OSError):
-            return os.path.samestat(self.path.stat(), self._file)
+            return self._file is not None and os.path.samestat(self.path.stat(), self._file)
         return False
 
     def check_in_place(self) -> None:
@@ -123,6 +124,7 @@ class Database:
     def rescue(self) -> Path:
         """Save the open file, which has lost its name, under a new one."""
         target = self.path.with_stem(f"{self.path.stem}-rescued-{time.strftime('%Y%m%d-%H%M%S')}")
+        self.path.with_name(f"{self.path.name}-journal").unlink(missing_ok=True)  # SQLite will not read past it
         self.back_up(target)
         return target
 
@@ -135,8 +137,8 @@ class Database:
         try:
             yield
         except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", None)
-            if code == sqlite3.SQLITE_READONLY_DBMOVED:
+            if self._file:
                 self.check_in_place()
-            advice = "; free some space, and start again" if code == sqlite3.SQLITE_FULL else ""
+            full = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+            advice = "; free some space, and start again" if full else ""
             raise StationError(f"{self.path}: the journal cannot be used: {error}{advice}") from error
