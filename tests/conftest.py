@@ -1,5 +1,6 @@
 """Tests render with the font built into Pillow, so that they give the same pictures on every computer."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ from PIL import ImageFont
 from playwright.sync_api import sync_playwright
 
 from numbra import Reader
+from numbra.cli.app import main
 from numbra.datasets.ball.body import Ball
 from numbra.datasets.ball.camera import Shot, photograph, random_pose
 from numbra.datasets.ball.make import load_make
@@ -70,6 +72,19 @@ def numbra():
         done = subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=os.environ | (env or {}))
         assert "Traceback" not in done.stderr, done.stderr
         return done
+
+    return run
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Return a function like `numbra` that stays in this process, which is much quicker."""
+
+    def run(*arguments, cwd=None):
+        monkeypatch.setattr(sys, "argv", ["numbra", *map(str, arguments)])
+        with contextlib.chdir(cwd or "."), pytest.raises(SystemExit) as ending:
+            main()
+        return subprocess.CompletedProcess(sys.argv, ending.value.code, *capsys.readouterr())
 
     return run
 

@@ -5,7 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
+
+from numbra import drawing
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -40,9 +44,9 @@ def test_no_ball_is_a_sudoku_and_no_sudoku_is_a_ball(reader):
         assert [path.name for path in pictures if read(path).accepted] == []
 
 
-def test_matchers_meet_their_bars_and_compare_counts_as_the_scorer_does(numbra):
+def test_matchers_meet_their_bars_and_compare_counts_as_the_scorer_does(command):
     rig = SHARED / "data" / "balls-rig"
-    rows = numbra("compare", rig, "histogram", "floodfill", "--json").stdout.splitlines()
+    rows = command("compare", rig, "histogram", "floodfill", "--json").stdout.splitlines()
     for row, least in zip(map(json.loads, rows[:2]), (0.85, 0.7), strict=True):
         clean = row["groups"]["clean"]
         assert clean["right"] >= least * clean["total"]
@@ -52,3 +56,28 @@ def test_matchers_meet_their_bars_and_compare_counts_as_the_scorer_does(numbra):
         f"right {row['right']}/380, WRONG {row['wrong']},"
         in subprocess.run(command, capture_output=True, text=True).stdout
     )
+
+
+@pytest.mark.parametrize("name", ["image1.jpg", "image122.jpg", "image1045.jpg"])
+def test_real_photos_are_drawn_any_way_up(reader, name):
+    photo = cv2.imread(str(SHARED / "data" / "sudoku-wicht" / name))
+    for quarters in range(4):
+        trace = reader.trace_sudoku(np.rot90(photo, quarters))
+        assert trace.turn
+        assert min(drawing.explain(trace).std(), drawing.overlay(trace).std()) > 10
+
+
+@pytest.mark.parametrize(
+    ("folder", "names"),
+    [
+        ("sudoku-wicht", {"image16.jpg", "image43.jpg", "image77.jpg", "image188.jpg"}),
+        ("sudoku-wild", {"alexdej_Sudoku_app-in-progress.png"}),
+    ],
+)
+def test_a_covered_given_changes_no_digit(tmp_path, folder, names):
+    header, *rows = (SHARED / "data" / folder / "labels.csv").read_text().splitlines()
+    (tmp_path / "labels.csv").write_text("\n".join([header, *(row for row in rows if row.split(",")[0] in names)]))
+    for name in names:
+        (tmp_path / name).symlink_to(SHARED / "data" / folder / name)
+    done = subprocess.run([sys.executable, SHARED / "score.py", tmp_path, "--cover"], capture_output=True, text=True)
+    assert f"right {4 * len(names)}/{4 * len(names)}, WRONG 0" in done.stdout, done.stdout + done.stderr

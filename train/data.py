@@ -1,13 +1,12 @@
 """Rendered and real crops as batches, augmented with torchvision."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
 import lightning
 import numpy as np
 import torch
-from rich.console import Console
-from rich.progress import track
 from torch import Tensor
 from torch.utils.data import DataLoader, TensorDataset
 from torchvision.transforms import InterpolationMode, v2
@@ -15,11 +14,12 @@ from torchvision.transforms import InterpolationMode, v2
 from numbra.datasets.ball.make import Make
 from numbra.datasets.fonts.catalogue import Fonts
 from numbra.datasets.training_set import CHUNK, crop_chunks
-from numbra.frontend.arrays import Array, Crops
+from numbra.frontend.arrays import Array
+from numbra.progress import SILENT, Progress
 from numbra.train.pictures import draw_samples
+from numbra.train.split import Labelled
 
 Batch = tuple[Tensor, ...]
-Labelled = tuple[Crops, Array]
 
 BATCH_SIZE = 256
 REAL_SHARE = 0.2  # of each batch, where there are real crops
@@ -37,10 +37,10 @@ class Material:
     makes: tuple[Make, ...] = ()
     real: Labelled | None = None
 
-    def render(self, count: int, seed: int, title: str, quiet: bool) -> TensorDataset:
+    def render(self, count: int, seed: int, title: str, progress: Progress) -> TensorDataset:
         """Return `count` rendered crops, then the real ones."""
         chunks = crop_chunks(self.fonts, count, seed, self.makes)
-        parts = [*track(chunks, title, total=-(-count // CHUNK), console=Console(stderr=True), disable=quiet)]
+        parts = list(progress.track(chunks, title, math.ceil(count / CHUNK)))
         parts += [self.real] if self.real else []
         return TensorDataset(*(torch.from_numpy(np.concatenate(part)) for part in zip(*parts, strict=True)))
 
@@ -49,28 +49,28 @@ class CropData(lightning.LightningDataModule):
     """Each process renders its own share of the crops ahead of time."""
 
     def __init__(
-        self, training: Material, validation: Material, count: int, batches: int, seed: int, out: Path
+        self,
+        training: Material,
+        validation: Material,
+        count: int,
+        batches: int,
+        seed: int,
+        out: Path,
+        progress: Progress,
     ) -> None:
         super().__init__()
-        self._materials, self._count, self._batches, self._seed, self._out = (
-            (training, validation),
-            count,
-            batches,
-            seed,
-            out,
-        )
+        self._materials, self._count, self._batches = (training, validation), count, batches
+        self._seed, self._out, self._progress = seed, out, progress
 
     def setup(self, stage: str) -> None:
         assert self.trainer
         rank, (training, validation) = self.trainer.global_rank, self._materials
-        if not rank:
-            Console(stderr=True).print(
-                f"Training on {self.trainer.world_size} × {self.trainer.strategy.root_device.type}."
-            )
+        progress = SILENT if rank else self._progress
+        progress.note(f"Training on {self.trainer.world_size} × {self.trainer.strategy.root_device.type}.")
         self._rendered = max(self._count // self.trainer.world_size, BATCH_SIZE)
-        self._training = training.render(self._rendered, self._seed + 2 * rank, "Rendering training crops", rank > 0)
+        self._training = training.render(self._rendered, self._seed + 2 * rank, "Rendering training crops", progress)
         count = max(self._count // 50, 2 * BATCH_SIZE)
-        self._validation = validation.render(count, self._seed + 1, "Rendering validation crops", rank > 0)
+        self._validation = validation.render(count, self._seed + 1, "Rendering validation crops", progress)
         if not rank:
             crops, labels = self._training[self._draw(np.random.default_rng(0))[0]]
             draw_samples(crops.numpy(), labels.numpy(), self._out / "samples.png")

@@ -1,7 +1,10 @@
 """One seeded training run, from fonts to a checkpoint."""
 
 import csv
+import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +17,7 @@ from numbra.errors import UsageError
 from numbra.model.cnn import OnnxRecognizer
 from numbra.model.network import DigitNet, load_checkpoint
 from numbra.model.weights import SHIPPED_WEIGHTS
+from numbra.progress import Progress
 from numbra.train.data import BATCH_SIZE, CropData, Material
 from numbra.train.module import DigitModule
 from numbra.train.pictures import draw_curves
@@ -69,7 +73,7 @@ class MetricsFile(Callback):
         self._rows = state_dict["rows"]
 
 
-def train(plan: Plan, out: Path, resume: bool = False, devices: int = 1, nodes: int = 1) -> Path | None:
+def run_plan(plan: Plan, out: Path, resume: bool, devices: int, nodes: int, progress: Progress) -> Path | None:
     """Return the checkpoint of lowest validation loss, or None in all but a distributed run's first process."""
     recipe, best, last = plan.recipe() | {"processes": devices * nodes}, out / "best.ckpt", out / "last.ckpt"
     if best.exists() and not resume:
@@ -83,12 +87,10 @@ def train(plan: Plan, out: Path, resume: bool = False, devices: int = 1, nodes: 
         if plan.finetune
         else DigitNet()
     )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="lightning")  # advice on workers and folders that does not apply
+    with _quiet_lightning():
         trainer = lightning.Trainer(
             devices=devices,
             num_nodes=nodes,
-            strategy="ddp" if devices * nodes > 1 else "auto",
             use_distributed_sampler=False,
             max_epochs=EPOCHS,
             reload_dataloaders_every_n_epochs=1,
@@ -98,11 +100,13 @@ def train(plan: Plan, out: Path, resume: bool = False, devices: int = 1, nodes: 
                 MetricsFile(out / "metrics.csv"),
                 ModelCheckpoint(out, "best", monitor="val_loss", save_weights_only=True, enable_version_counter=False),
                 ModelCheckpoint(out, "last", enable_version_counter=False),
-                RichProgressBar(console_kwargs={"stderr": True}),
+                *([RichProgressBar(console_kwargs={"stderr": True})] if progress.bars else []),
             ],
+            enable_progress_bar=progress.bars,
             enable_model_summary=False,
         )
-        data = CropData(plan.training, plan.validation, recipe["crops"], recipe["steps"] // EPOCHS, plan.seed, out)
+        batches = recipe["steps"] // EPOCHS
+        data = CropData(plan.training, plan.validation, recipe["crops"], batches, plan.seed, out, progress)
         trainer.fit(
             DigitModule(network, recipe), data, ckpt_path=last if resume and last.exists() else None, weights_only=True
         )
@@ -110,3 +114,17 @@ def train(plan: Plan, out: Path, resume: bool = False, devices: int = 1, nodes: 
         return None
     draw_curves(out / "metrics.csv", out / "curves.png")
     return best
+
+
+@contextmanager
+def _quiet_lightning() -> Iterator[None]:
+    """Hold back Lightning's notes on hardware, and its advice on workers and folders, which does not apply."""
+    logger = logging.getLogger("lightning.pytorch")
+    level = logger.level
+    logger.setLevel(logging.WARNING)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="lightning")
+            yield
+    finally:
+        logger.setLevel(level)

@@ -99,7 +99,7 @@ def _develop(light: Array, shot: Shot, rng: np.random.Generator) -> Picture:
     if shot.vignette:
         across = np.linspace(-1, 1, len(light), dtype=np.float32) ** 2 / 2
         kept = 1 - shot.vignette * (across + across[:, None])
-        light *= kept[..., None] if light.ndim == 3 else kept
+        light = light * (kept[..., None] if light.ndim == 3 else kept)
     if shot.size_px < len(light):
         light = cv2.resize(light, (shot.size_px,) * 2, interpolation=cv2.INTER_AREA)
     return cv2.resize(expose(light, shot.noise, rng), (shot.size_px,) * 2)

@@ -14,13 +14,11 @@ from numbra.datasets.crops import TURNED_DEG, pick
 from numbra.datasets.fonts.catalogue import Fonts
 from numbra.frontend.arrays import Grey
 from numbra.frontend.ball.candidates import Candidate, find_candidates
-from numbra.frontend.ball.exposures import merge
-from numbra.frontend.ball.face import Face
+from numbra.frontend.ball.flat_print import FlatPrint
 from numbra.frontend.ball.mark import score_marks
-from numbra.frontend.ball.view import Viewer
+from numbra.frontend.ball.scene import BallScene
 from numbra.frontend.classes import OTHER
 from numbra.frontend.crop import GLYPH_HEIGHT_PX, Box
-from numbra.frontend.stopwatch import Stopwatch
 from numbra.numbers import HALF_TURNED
 
 LEGIBLE_TILT_DEG = 64
@@ -32,27 +30,27 @@ def ball_crops(makes: tuple[Make, ...], fonts: Fonts, rng: np.random.Generator) 
     """Yield crops with their classes, without end."""
     while True:
         case = plain_case(pick(makes, rng), fonts, max(rng.uniform(-0.5, 1), 0), rng)
-        view = Viewer(merge(list(case.exposures[: 1 if rng.random() < 0.2 else 2])), Stopwatch()).survey()
-        for face in view.faces if view else ():
-            if (upright := _true_angle(case, face)) is None:
+        view = BallScene(case.exposures[: 1 if rng.random() < 0.2 else 2]).full_search()
+        for flat in view.faces if view else ():
+            if (upright := _true_angle(case, flat)) is None:
                 continue
-            marks, text = score_marks(face), str(case.ball.number)
+            marks, text = score_marks(flat), str(case.ball.number)
             angle = (upright + rng.normal(0, 3)) % 360
-            for candidate in find_candidates(face, marks, [angle]):
+            for candidate in find_candidates(flat, marks, [angle]):
                 yield from _label(candidate, text, candidate.layout.angle_deg == angle)
             wrong = (upright + rng.uniform(TURNED_DEG, 180 - TURNED_DEG, WRONG_ANGLES)) % 360
-            for candidate in find_candidates(face, marks, wrong.tolist()):
+            for candidate in find_candidates(flat, marks, wrong.tolist()):
                 if rng.random() < 0.4:
                     yield from ((crop, OTHER) for crop in candidate.crops if not _is_stroke(crop))
 
 
-def _true_angle(case: BallCase, face: Face) -> float | None:
-    """Return the angle that turns the face upright, or None if the front end found something that is no print."""
+def _true_angle(case: BallCase, flat: FlatPrint) -> float | None:
+    """Return the angle that turns the print upright, or None if the front end found something that is no print."""
     frames = case.ball.frames @ case.pose.T
-    _, down, out = frames[np.argmax(frames[:, 2] @ face.place.centre)]
-    if out @ face.place.centre < np.cos(np.radians(8)):
+    _, down, out = frames[np.argmax(frames[:, 2] @ flat.place.centre)]
+    if out @ flat.place.centre < np.cos(np.radians(8)):
         return None
-    x, y, _ = down @ face.place.axes
+    x, y, _ = down @ flat.place.axes
     return float(np.degrees(np.arctan2(-x, y)))
 
 

@@ -1,5 +1,7 @@
 """A make of ball, as a small TOML file describes it."""
 
+import os
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,6 +9,7 @@ from typing import Annotated, Literal
 from PIL import ImageColor
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from numbra.arguments import PathName
 from numbra.errors import UsageError
 from numbra.numbers import DEFAULT_NUMBERS, checked_numbers
 from numbra.settings import Settings, load_settings
@@ -69,7 +72,8 @@ def load_make(name: str) -> Make:
     return load_settings(Path(name), Make)
 
 
-def load_makes(names: list[str]) -> dict[str, Make]:
+def load_makes(makes: PathName | Iterable[PathName]) -> dict[str, Make]:
     """Return makes by a short name that is safe in a spreadsheet cell. "all" stands for every built-in one."""
-    names = [each for name in names for each in (make_names() if name == "all" else [name])]
+    given = [os.fspath(make) for make in ([makes] if isinstance(makes, str | os.PathLike) else makes)]
+    names = [each for name in given for each in (make_names() if name == "all" else [name])]
     return {Path(name).stem.lstrip("=+-@\t\r "): load_make(name) for name in names}

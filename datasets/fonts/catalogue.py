@@ -11,10 +11,10 @@ from typing import cast
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from numbra.arguments import PathName
 from numbra.datasets.fonts.collection import collection_folder, listed_families
 from numbra.errors import FontError
 from numbra.frontend.arrays import Grey
-from numbra.paths import PathName
 from numbra.progress import Progress
 
 FONT_SUFFIXES = {".ttf", ".otf", ".ttc", ".woff", ".woff2"}

@@ -1,4 +1,4 @@
-"""The ways to read a face: each is an angle and a split into one or two digits."""
+"""The ways to read a print: each is an angle and a split into one or two digits."""
 
 import cmath
 import math
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from numbra.frontend.arrays import Grey
-from numbra.frontend.ball.face import MIDDLE, RADIUS_PX, Face
-from numbra.frontend.ball.layout import FAINT_BAR, Layout, half_turn, lay_out, turn_face
+from numbra.frontend.ball.flat_print import MIDDLE, RADIUS_PX, FlatPrint
+from numbra.frontend.ball.layout import FAINT_BAR, Layout, half_turn, lay_out, turn_print
 from numbra.frontend.ball.mark import MarkScores
 from numbra.frontend.ball.split import split_digits
 from numbra.frontend.crop import Box, make_crop
@@ -47,46 +47,46 @@ def new_angles(angles_deg: Iterable[float], known_deg: list[float]) -> list[floa
     return new
 
 
-def find_candidates(face: Face, marks: MarkScores, angles_deg: list[float]) -> list[Candidate]:
+def find_candidates(flat: FlatPrint, marks: MarkScores, angles_deg: list[float]) -> list[Candidate]:
     """Return every plausible split at each angle and at its half turn."""
     candidates = []
     for angle in angles_deg:
-        turned = turn_face(face, marks, angle)
+        turned = turn_print(flat, marks, angle)
         one, other = lay_out(turned), lay_out(half_turn(turned, marks))
         upright = _upright(one, other)
         for layout, sign in ((one, 1), (other, -1)):
             if layout:
-                candidates += [_candidate(face, layout, *split, sign * upright) for split in split_digits(layout)]
+                candidates += [_candidate(flat, layout, *split, sign * upright) for split in split_digits(layout)]
     return candidates
 
 
-def glance(face: Face, marks: MarkScores) -> list[Candidate]:
+def obvious_candidates(flat: FlatPrint, marks: MarkScores) -> list[Candidate]:
     """Return only the obvious candidate, if there is one: digits that split cleanly above a plain bar."""
     for angle in islice(marks.peaks(PLAIN_BAR), 2):
-        turned = turn_face(face, marks, angle)
+        turned = turn_print(flat, marks, angle)
         layout = lay_out(turned) if turned.bar else None
         if layout and (clean := [split for split in split_digits(layout) if not split[1]]):
             opposite = half_turn(turned, marks)
             other = lay_out(opposite) if opposite.bar else None
-            return [_candidate(face, layout, *clean[0], _upright(layout, other))]
+            return [_candidate(flat, layout, *clean[0], _upright(layout, other))]
     return []
 
 
-def _candidate(face: Face, layout: Layout, boxes: tuple[Box, ...], bridge: float, upright: float) -> Candidate:
-    crops, tilts = tuple(make_crop(layout.ink, box) for box in boxes), tuple(_tilt(face, layout, box) for box in boxes)
+def _candidate(flat: FlatPrint, layout: Layout, boxes: tuple[Box, ...], bridge: float, upright: float) -> Candidate:
+    crops, tilts = tuple(make_crop(layout.ink, box) for box in boxes), tuple(_tilt(flat, layout, box) for box in boxes)
     offset = (layout.box.centre[0] - MIDDLE) / layout.box.height
-    return Candidate(layout, crops, tilts, bridge, _reaches_gap(face, layout), offset, upright)
+    return Candidate(layout, crops, tilts, bridge, _reaches_gap(flat, layout), offset, upright)
 
 
-def _tilt(face: Face, layout: Layout, box: Box) -> float:
+def _tilt(flat: FlatPrint, layout: Layout, box: Box) -> float:
     point = complex(box.centre[0] - MIDDLE, box.centre[1] - MIDDLE) * cmath.rect(
         1 / RADIUS_PX, math.radians(layout.angle_deg)
     )
-    return face.place.tilt_at(point.real, point.imag)
+    return flat.place.tilt_at(point.real, point.imag)
 
 
-def _reaches_gap(face: Face, layout: Layout) -> bool:
-    heading, chord = face.place.gap
+def _reaches_gap(flat: FlatPrint, layout: Layout) -> bool:
+    heading, chord = flat.place.gap
     if chord >= WIDE_GAP:
         return False
     heading -= math.radians(layout.angle_deg)

@@ -1,4 +1,4 @@
-"""Turn a face upright by a given angle, and sort its ink into digits, mark, letter and the rest."""
+"""Turn a print upright by a given angle, and sort its ink into digits, mark, letter and the rest."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Array, Ink, Mask
-from numbra.frontend.ball.face import FACE_PX, INK_LEVEL, MIDDLE, RADIUS_PX, RIM, Face
+from numbra.frontend.ball.flat_print import FLAT_PX, INK_LEVEL, MIDDLE, RADIUS_PX, RIM, FlatPrint
 from numbra.frontend.ball.mark import MarkScores
 from numbra.frontend.ball.ramp import ramp
 from numbra.frontend.crop import Box, find_pieces, select_pieces
@@ -21,7 +21,7 @@ MAX_RISE = 0.4  # of the digits' middle from the print's, in print radii
 
 @dataclass(frozen=True)
 class Turned:
-    """A face turned by an angle. `bar` is the T score of a bar that stands clear of the digits, below row `cut`."""
+    """A print turned by an angle. `bar` is the T score of a bar that stands clear of the digits, below row `cut`."""
 
     angle_deg: float
     ink: Ink
@@ -32,7 +32,7 @@ class Turned:
 
 @dataclass(frozen=True)
 class Layout:
-    """A face as it looks if `angle_deg` is right. `mark` and `letter` run from 0 (none) to 1 (clear)."""
+    """A print as it looks if `angle_deg` is right. `mark` and `letter` run from 0 (none) to 1 (clear)."""
 
     angle_deg: float
     ink: Ink  # upright, without the mark
@@ -46,12 +46,12 @@ class Layout:
 
 
 def turn(picture: Array, angle_deg: float) -> Array:
-    return cv2.warpAffine(picture, cv2.getRotationMatrix2D((MIDDLE, MIDDLE), angle_deg, 1), (FACE_PX, FACE_PX))
+    return cv2.warpAffine(picture, cv2.getRotationMatrix2D((MIDDLE, MIDDLE), angle_deg, 1), (FLAT_PX, FLAT_PX))
 
 
-def turn_face(face: Face, marks: MarkScores, angle_deg: float) -> Turned:
-    ink = turn(face.ink, angle_deg)
-    return _with_bar(angle_deg, ink, (ink > INK_LEVEL) & (turn(face.marks, angle_deg) > 0), marks)
+def turn_print(flat: FlatPrint, marks: MarkScores, angle_deg: float) -> Turned:
+    ink = turn(flat.ink, angle_deg)
+    return _with_bar(angle_deg, ink, (ink > INK_LEVEL) & (turn(flat.strokes, angle_deg) > 0), marks)
 
 
 def half_turn(turned: Turned, marks: MarkScores) -> Turned:
@@ -63,7 +63,7 @@ def _with_bar(angle_deg: float, ink: Ink, inked: Mask, marks: MarkScores) -> Tur
         cut = int(MIDDLE + marks.gap_px(angle_deg) + 0.5)
         if np.count_nonzero(ink[cut][inked[cut]] > STROKE_LEVEL) <= MAX_TOUCH_PX:  # else it is the foot of a digit
             return Turned(angle_deg, ink, inked, bar, cut)
-    return Turned(angle_deg, ink, inked, 0, FACE_PX)
+    return Turned(angle_deg, ink, inked, 0, FLAT_PX)
 
 
 def lay_out(turned: Turned) -> Layout | None:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Array
-from numbra.frontend.ball.face import MIDDLE, RADIUS_PX, Face
+from numbra.frontend.ball.flat_print import MIDDLE, RADIUS_PX, FlatPrint
 
 STEP_DEG = 6
 ANGLES_DEG = np.arange(0, 360, STEP_DEG)
@@ -71,9 +71,9 @@ def _index(angle_deg: float) -> int:
     return round(angle_deg / STEP_DEG) % len(ANGLES_DEG)
 
 
-def score_marks(face: Face) -> MarkScores:
+def score_marks(flat: FlatPrint) -> MarkScores:
     """Score a ridge with clear sides. Sheer amount of ink would not do: digit strokes outweigh the bar."""
-    samples = cv2.remap(cv2.convertScaleAbs(face.ink, alpha=255), *T_MAPS, cv2.INTER_LINEAR)
+    samples = cv2.remap(cv2.convertScaleAbs(flat.ink, alpha=255), *T_MAPS, cv2.INTER_LINEAR)
     ink = samples.reshape(len(ALONG_PX), len(DEPTHS_PX), -1)
     least = np.minimum(ink[:, :-1], ink[:, 1:])
     least = np.minimum(np.minimum(least[:, :-3], least[:, 2:-1]), ink[:, 4:])  # of CLEARANCE_PX depths from each

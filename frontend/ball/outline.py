@@ -9,8 +9,8 @@ import numpy as np
 
 from numbra.frontend.arrays import Picture
 from numbra.frontend.ball.circles import RAY_X, RAY_Y, RAYS, fit_loops
+from numbra.frontend.ball.hough import HoughAccumulator, find_edges
 from numbra.frontend.ball.silhouette import find_silhouettes
-from numbra.frontend.ball.votes import Ballot, find_edges
 from numbra.frontend.image import shrink
 
 VOTE_SIZE_PX, FIT_SIZE_PX = 104, 224
@@ -83,7 +83,7 @@ def _close_up(frame: Picture, rough: Outline) -> Outline:
 def _edge_circles(fine: Picture) -> list[tuple[float, float, float, float]]:
     fine = cv2.LUT(fine, LIFT_SHADOWS)
     coarse = shrink(fine, VOTE_SIZE_PX)
-    circles = _ballot(*coarse.shape[:2]).propose(find_edges(coarse).both_ways(), weakest=0.2)
+    circles = _accumulator(*coarse.shape[:2]).propose(find_edges(coarse).both_ways(), weakest=0.2)
     guesses = np.reshape(list(islice(circles, 60)), (-1, 3))
     large = guesses[:, 2] > LARGE * max(coarse.shape[:2])  # prints must not crowd the ball itself out
     guesses = np.vstack([guesses[large][:7], guesses[~large][:6]])
@@ -104,6 +104,6 @@ def _edge_circles(fine: Picture) -> list[tuple[float, float, float, float]]:
 
 
 @lru_cache(4)
-def _ballot(height: int, width: int) -> Ballot:
+def _accumulator(height: int, width: int) -> HoughAccumulator:
     side = max(height, width)
-    return Ballot((height, width), (SMALLEST * side, LARGEST * side), count=30, cell_px=2)
+    return HoughAccumulator((height, width), (SMALLEST * side, LARGEST * side), count=30, cell_px=2)

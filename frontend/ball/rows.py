@@ -1,10 +1,10 @@
-"""The angles at which a face's digits may stand in a row, from the shape of their ink alone."""
+"""The angles at which a print's digits may stand in a row, from the shape of their ink alone."""
 
 import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Array
-from numbra.frontend.ball.face import MIDDLE, RADIUS_PX, Face
+from numbra.frontend.ball.flat_print import MIDDLE, RADIUS_PX, FlatPrint
 
 ANGLES_DEG = np.arange(0, 180, 3)
 DOWN = np.array([-np.sin(np.radians(ANGLES_DEG)), np.cos(np.radians(ANGLES_DEG))], np.float32)
@@ -14,9 +14,9 @@ SMALLER_DIGIT = 0.3  # of the larger one's hull
 MAX_LEAN_DEG = 24  # of the line between the middles of two digits: a 7 is top-heavy
 
 
-def row_angles(face: Face) -> list[float]:
+def row_angles(flat: FlatPrint) -> list[float]:
     """Return one angle for two separate digits. Otherwise return those along and across the ink's narrowest ways."""
-    contours, _ = cv2.findContours(face.marks, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    contours, _ = cv2.findContours(flat.strokes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     pieces = []
     for hull in map(cv2.convexHull, contours):
         moments = cv2.moments(hull)

@@ -14,7 +14,7 @@ from numbra.frontend.image import shrink
 
 CAMERA_DISTANCE = 10  # in ball radii; 8 to 12 fits real rigs, and the ellipse fit of each print absorbs the rest
 LIMB_Z = 0.17  # beyond 80° from the camera nothing can be made out
-WORKING_PX = 280  # across the ball and its margin: the smallest prints still span a face's pixels
+WORKING_PX = 280  # across the ball and its margin: the smallest prints still span a flat print's pixels
 MAP_PX, MAP_SCALE = 128, 70  # the stereographic map's side, and its pixels per unit
 
 Point = tuple[float, float, float]

@@ -55,9 +55,9 @@ class Reader:
         return self.trace_sudoku(image).reading
 
     def trace_ball(self, image: Source, second: Source | None = None) -> BallTrace:
-        """Read a ball, and keep what every stage made, for `numbra.drawing.ball.explain_ball`."""
+        """Read a ball, and keep what every stage made, for `numbra.drawing`."""
         return trace_ball([image] if second is None else [image, second], self.recognizer, self.numbers, self.nearest)
 
     def trace_sudoku(self, image: Source) -> SudokuTrace:
-        """Read a puzzle, and keep what every stage made, for `numbra.drawing.sudoku`."""
+        """Read a puzzle, and keep what every stage made, for `numbra.drawing`."""
         return trace_sudoku(image, self.recognizer)

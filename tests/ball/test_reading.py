@@ -47,19 +47,22 @@ def test_lost_digit_is_never_read_as_the_other_digit(reader, shoot, lost):
 @pytest.mark.parametrize("number", [12, 17, 37, 41, 71])
 @pytest.mark.parametrize("lost", [0, 1])
 def test_only_print_with_a_lost_digit_is_refused(reader, shoot, number, lost):
-    assert not reader.read_ball(*shoot(number, "lettered", lost=lost)).accepted
+    assert not any(reader.read_ball(*shoot(number, "lettered", seed, lost=lost)).accepted for seed in range(3))
+    assert number in [reader.read_ball(*shoot(number, "lettered", seed)).number for seed in range(3)]
 
 
 @pytest.mark.parametrize("number", [12, 13, 14, 15])
 def test_pool_ball_that_lost_its_narrow_one_is_refused_at_any_lean(reader, shoot, number):
     assert not any(reader.read_ball(*shoot(number, "pool", seed, lost=0)).accepted for seed in range(1, 6))
+    assert sum(reader.read_ball(*shoot(number, "pool", seed)).number == number for seed in range(1, 6)) >= 4
 
 
 def test_shadow_on_the_backdrop_is_no_part_of_the_outline(reader, shoot):
     frame = np.minimum(*shoot(47, shot=Shot(backdrop=0.25, radius=0.35)))
     distance = np.hypot(*np.mgrid[:220, :220] - 110)
     frame[(distance > 78) & (distance < 92)] -= 14
-    assert reader.trace_ball(frame).view.outline.radius == pytest.approx(77, abs=3)
+    trace = reader.trace_ball(frame)
+    assert (trace.view.outline.radius, trace.reading.number) == (pytest.approx(77, abs=3), 47)
 
 
 @pytest.mark.parametrize("make", ["ring-t", "ring-underline"])
@@ -67,11 +70,13 @@ def test_shadow_on_the_backdrop_is_no_part_of_the_outline(reader, shoot):
 def test_one_mark_on_the_wrong_side_gives_no_wrong_number(reader, shoot, number, make):
     read = {reader.read_ball(*shoot(number, make, seed, 7 * seed, flipped=True)).number for seed in range(5)}
     assert read <= {number, None}
+    assert number in read
 
 
 @pytest.mark.parametrize(("number", "make", "seed"), [(6, "ring-t", 40), (68, "ring-t", 5), (9, "ring-underline", 30)])
 def test_smear_on_a_far_print_does_not_second_a_misplaced_mark(reader, shoot, number, make, seed):
     assert reader.read_ball(*shoot(number, make, seed, tilt=0, flipped=True)).number in (number, None)
+    assert reader.read_ball(*shoot(number, make, seed, tilt=0)).number == number
 
 
 def test_faint_signs_on_several_prints_do_not_settle_the_way_up(reader, shoot):
@@ -121,6 +126,8 @@ def test_halves_of_a_number_from_different_prints_are_not_joined(reader, shoot):
     )
     assert (tens.summary.text, units.summary.text) == ("6?", "?9")
     assert not decide([tens, units], reader.numbers, reader.recognizer.calibration).reading.accepted
+    whole = reader.trace_ball(*shoot(65, seed=1)).prints[0]
+    assert decide([tens, whole], reader.numbers, reader.recognizer.calibration).reading.number == 65
 
 
 def test_prints_that_disagree_are_refused(reader):
@@ -130,6 +137,7 @@ def test_prints_that_disagree_are_refused(reader):
     right, towards = (axis / np.linalg.norm(axis) for axis in (neighbour - out[0], neighbour + out[0]))
     pose = np.stack([right, np.cross(towards, right), towards])
     left_half, right_half = (np.minimum(*photograph(ball, pose, Shot(), np.random.default_rng(0))) for ball in balls)
+    assert (reader.read_ball(left_half).number, reader.read_ball(right_half).number) == (47, 52)
     reading = reader.read_ball(np.hstack([left_half[:, :110], right_half[:, 110:]]))
     assert (reading.number, reading.code) == (None, "disagreement")
     assert {"47", "52"} <= {seen.text for seen in reading.prints}
@@ -200,12 +208,14 @@ def test_empty_pocket_blank_ball_and_darkness_have_their_own_codes(reader, shoot
 def test_half_hidden_ball_is_never_an_empty_pocket(reader, shoot):
     for seed in range(6):
         frame = np.minimum(*shoot(47, seed=seed))
+        assert reader.read_ball(frame).number == 47
         frame[:, 95:] = frame[0, 0]
         assert reader.read_ball(frame).code != "no_ball"
 
 
 def test_ball_that_moved_between_exposures_is_refused(reader, shoot):
     first, second = shoot(47)
+    assert reader.read_ball(first, second).number == 47
     assert reader.read_ball(first, np.roll(second, 5, axis=1)).code == "moved"
     assert reader.read_ball(first, shoot(47, tilt=30)[1]).code == "moved"
 
@@ -224,7 +234,7 @@ def test_of_several_balls_the_most_complete_is_read_or_none(reader, shoot):
 
 def test_a_reader_can_be_shared_between_threads(reader, shoot):
     looks = [shoot(number) for number in range(20, 36)]
+    alone = [reader.read_ball(*look) for look in looks]
+    assert [reading.number for reading in alone] == list(range(20, 36))
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(lambda look: reader.read_ball(*look), looks)) == [
-            reader.read_ball(*look) for look in looks
-        ]
+        assert list(pool.map(lambda look: reader.read_ball(*look), looks)) == alone

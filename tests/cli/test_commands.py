@@ -29,23 +29,23 @@ def test_ball_prints_the_readers_own_json(numbra, reader, demo):
 
 
 @pytest.mark.parametrize(
-    ("command", "picture", "code"),
+    ("arguments", "picture", "code"),
     [(["ball", "--numbers", "1-49"], "ball_a.png", "out_of_range"), (["sudoku"], "ball_a.png", "no_grid")],
 )
-def test_a_refusal_exits_1_and_is_explained(numbra, demo, tmp_path, command, picture, code):
-    done = numbra(*command, demo / picture, "--explain", tmp_path / "why.png")
+def test_a_refusal_exits_1_and_is_explained(command, demo, tmp_path, arguments, picture, code):
+    done = command(*arguments, demo / picture, "--explain", tmp_path / "why.png")
     assert (done.returncode, f"refused ({code})" in done.stdout) == (1, True)
     assert cv2.imread(str(tmp_path / "why.png")).std() > 20
 
 
-def test_sudoku_prints_grid_line_and_solution_and_draws_them(numbra, reader, demo, tmp_path):
+def test_sudoku_prints_grid_line_and_solution_and_draws_them(command, reader, demo, tmp_path):
     page = reader.read_sudoku(demo / "sudoku.jpg")
-    done = numbra("sudoku", demo / "sudoku.jpg", "--solve", "--overlay", "o.png", "--explain", "e.png", cwd=tmp_path)
+    done = command("sudoku", demo / "sudoku.jpg", "--solve", "--overlay", "o.png", "--explain", "e.png", cwd=tmp_path)
     assert {page.line, "".join(map(str, np.ravel(page.solution)))} <= set(done.stdout.splitlines())
     drawn = np.argwhere(cv2.imread(str(tmp_path / "o.png")) != cv2.imread(str(demo / "sudoku.jpg")))[:, 1::-1]
     assert len(drawn) > 5000
     assert np.all((drawn >= np.min(page.corners, 0) - 15) & (drawn <= np.max(page.corners, 0) + 15))
-    assert np.shape(json.loads(numbra("sudoku", demo / "sudoku.jpg", "--json").stdout)["cell_confidence"]) == (9, 9)
+    assert np.shape(json.loads(command("sudoku", demo / "sudoku.jpg", "--json").stdout)["cell_confidence"]) == (9, 9)
 
 
 def test_a_folder_goes_on_past_bad_files(numbra, ball_file):
@@ -72,15 +72,15 @@ def test_a_folder_goes_on_past_bad_files(numbra, ball_file):
         (["synth", "ball", "out", "--make", "cube"], "ring-t"),
     ],
 )
-def test_bad_usage_exits_2_with_the_cause_and_loses_nothing(numbra, ball_file, arguments, message):
+def test_bad_usage_exits_2_with_the_cause_and_loses_nothing(command, ball_file, arguments, message):
     before = ball_file.read_bytes()
-    done = numbra(*arguments, cwd=ball_file.parent)
+    done = command(*arguments, cwd=ball_file.parent)
     assert (done.returncode, message in done.stderr, ball_file.read_bytes()) == (2, True, before)
 
 
-def test_synth_writes_folders_whose_labels_are_true(numbra, reader, tmp_path):
-    numbra("synth", "ball", tmp_path / "balls", "--count", 6, "--make", "all")
-    numbra("synth", "sudoku", tmp_path / "pages", "--count", 2)
+def test_synth_writes_folders_whose_labels_are_true(command, reader, tmp_path):
+    command("synth", "ball", tmp_path / "balls", "--count", 6, "--make", "all")
+    command("synth", "sudoku", tmp_path / "pages", "--count", 2)
     balls, pages = (list(csv.DictReader((tmp_path / name / "labels.csv").open())) for name in ("balls", "pages"))
     assert (len({row["group"] for row in balls}), len(pages)) == (6, 2)
     guesses = [
@@ -88,3 +88,32 @@ def test_synth_writes_folders_whose_labels_are_true(numbra, reader, tmp_path):
     ]
     assert sum(reading.guess == int(row["number"]) for reading, row in zip(guesses, balls, strict=True)) >= 5
     assert reader.read_sudoku(tmp_path / "pages" / pages[0]["file"]).line == pages[0]["grid"].replace("0", ".")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "ball ~nobody-here/a.png",
+        "sudoku ~nobody-here/a.png",
+        "ball ball.png --second ~nobody-here/b.png",
+        "ball ball.png --recognizer ~nobody-here/a.onnx",
+        "ball ball.png --recognizer ~nobody-here/a.npz",
+        "evaluate ~nobody-here/balls",
+        "compare ~nobody-here/balls cnn histogram",
+        "synth ball out --fonts ~nobody-here/fonts",
+        "synth ball out --make ~nobody-here/a.toml",
+        "tables --out a.npz --real ~nobody-here/balls",
+        "train --out run --real ~nobody-here/balls",
+        "export ~nobody-here/a.ckpt --out a.onnx",
+    ],
+)
+def test_a_path_in_the_home_of_no_user_is_named_as_missing(command, ball_file, arguments):
+    done = command(*arguments.split(), cwd=ball_file.parent)
+    assert (done.returncode, "numbra: ~nobody-here/" in done.stderr) == (2, True)
+
+
+def test_help_imports_nothing_heavy(numbra):
+    done = numbra("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert (done.returncode, "typer" in imported) == (0, True)
+    assert not imported & {"cv2", "numpy", "onnxruntime", "scipy", "torch"}

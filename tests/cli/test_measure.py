@@ -30,25 +30,25 @@ def folder(shoot, tmp_path_factory):
     return folder
 
 
-def test_evaluate_counts_by_group_with_exact_intervals(numbra, folder):
-    result = json.loads(numbra("evaluate", folder, "--json").stdout)
+def test_evaluate_counts_by_group_with_exact_intervals(command, folder):
+    result = json.loads(command("evaluate", folder, "--json").stdout)
     assert [result[key] for key in ("recognizer", "right", "refused", "wrong")] == ["cnn", 7, 1, 1]
     assert result["groups"]["good"]["intervals"]["right"] == pytest.approx([0.025 ** (1 / 7), 1])
     assert result["confusions"][4][3] > 0
     assert result["digits_right"] == np.trace(result["confusions"]) > 25
-    assert f"Wrong: {MARKUP}.png" in numbra("evaluate", folder).stdout
+    assert f"Wrong: {MARKUP}.png" in command("evaluate", folder).stdout
 
 
-def test_an_unreadable_picture_is_named_and_left_out(numbra, folder, tmp_path):
+def test_an_unreadable_picture_is_named_and_left_out(command, folder, tmp_path):
     shutil.copytree(folder, tmp_path / "copy")
     (tmp_path / "copy" / "12.png").unlink()
-    done = numbra("evaluate", tmp_path / "copy", "--json")
+    done = command("evaluate", tmp_path / "copy", "--json")
     assert (done.returncode, json.loads(done.stdout)["total"], "12.png: No such file" in done.stderr) == (2, 8, True)
 
 
-def test_compare_gives_recognizers_then_pairs_and_a_report_that_keeps_text_as_text(numbra, folder, browser, tmp_path):
+def test_compare_gives_recognizers_then_pairs_and_a_report_that_keeps_text_as_text(command, folder, browser, tmp_path):
     shutil.copy(SHIPPED_MODEL, mine := tmp_path / "$mine$.onnx")
-    done = numbra("compare", folder, "cnn", mine, "histogram:nearest", "--json", "--report", tmp_path / "out.html")
+    done = command("compare", folder, "cnn", mine, "histogram:nearest", "--json", "--report", tmp_path / "out.html")
     rows = [json.loads(line) for line in done.stdout.splitlines()]
     assert [row.get("recognizer") for row in rows] == ["cnn", str(mine), "histogram:nearest", None, None, None]
     assert rows[3]["on_right"] == {"both": 7, "only_a": 0, "only_b": 0, "neither": 2, "p": 1}
@@ -66,14 +66,15 @@ def test_compare_gives_recognizers_then_pairs_and_a_report_that_keeps_text_as_te
     assert min(widths) > 0
 
 
-def test_sudoku_folders_are_evaluated_with_their_digits(numbra, tmp_path):
-    numbra("synth", "sudoku", tmp_path, "--count", 2)
+def test_sudoku_folders_are_evaluated_with_their_digits(command, tmp_path):
+    command("synth", "sudoku", tmp_path, "--count", 2)
     givens = sum(81 - row["grid"].count("0") for row in csv.DictReader((tmp_path / "labels.csv").open()))
-    result = json.loads(numbra("evaluate", tmp_path, "--json").stdout)
+    result = json.loads(command("evaluate", tmp_path, "--json").stdout)
     assert (result["right"], result["digits"]) == (2, givens)
 
 
-def test_tables_are_rebuilt_from_a_labelled_folder(numbra, folder, tmp_path):
-    done = numbra("tables", "--real", folder, "--out", tmp_path / "own.npz")
+def test_tables_are_rebuilt_from_a_labelled_folder(command, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("numbra.datasets.training_set.TABLE_CROPS", 3000)
+    done = command("tables", "--real", folder, "--out", tmp_path / "own.npz")
     assert "shows no 6, 9" in done.stderr
     assert Reader(tmp_path / "own.npz").read_ball(folder / "58.png").number == 58

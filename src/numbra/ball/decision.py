@@ -99,7 +99,7 @@ def _votes(prints: list[PrintEvidence], ways: list[int]) -> dict[int, tuple[floa
                 for way, amount in enumerate(row)
                 if amount > best / 2
             ]
-            votes[index] = (max(0, *signs) + min(0, *signs), evidence.face.place.tilt_deg)
+            votes[index] = (max(0, *signs) + min(0, *signs), evidence.flat.place.tilt_deg)
     return votes
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from numbra.frontend.arrays import Array
 from numbra.frontend.ball.candidates import Candidate
-from numbra.frontend.ball.face import Face
+from numbra.frontend.ball.flat_print import FlatPrint
 from numbra.frontend.ball.ramp import ramp
 from numbra.results import PrintReading
 
@@ -21,8 +21,8 @@ TEXTS = (*(str(digit) for digit in range(10)), *(f"{number:02}" for number in ra
 FULL_CAP = 7.0
 CAP_DROPS = ((40, 52), 1.5), ((52, 62), 2.5), ((62, 72), 2.3)  # by tilt: digits near the limb err with confidence
 NEGLIGIBLE = 0.01  # a score
-SUPPORT = (0.55, 0.72)  # a ring that is half missing may be half hidden, or no ring at all
-STROKE_SUPPORT = (0.6, 0.72)  # any stray stroke looks like a 1, so a lone 1 needs more of its ring
+EDGE_SHARE = (0.55, 0.72)  # a ring that is half missing may be half hidden, or no ring at all
+STROKE_EDGE_SHARE = (0.6, 0.72)  # any stray stroke looks like a 1, so a lone 1 needs more of its ring
 CLIPPED_CAP = 2.8  # a 7 that is partly covered is a 1
 BROKEN = (0.5, 0.8)  # a lone digit whose largest piece holds less of its ink than the second may be a pair on its side
 BRIDGE = (0.05, 0.3)  # a cut through this much ink may have made two digits of one
@@ -40,14 +40,14 @@ LEGIBLE = 0.7  # the evidence of a score of one half
 class PrintEvidence:
     """`table` (candidate, text) holds the evidence for each of TEXTS; `scores` are each candidate's class scores."""
 
-    face: Face
+    flat: FlatPrint
     candidates: list[Candidate]
     scores: list[Array]
     table: Array
 
     @classmethod
-    def none(cls, face: Face) -> "PrintEvidence":
-        return cls(face, [], [], np.zeros((0, len(TEXTS))))
+    def none(cls, flat: FlatPrint) -> "PrintEvidence":
+        return cls(flat, [], [], np.zeros((0, len(TEXTS))))
 
     @property
     def is_marked(self) -> bool:
@@ -80,11 +80,11 @@ class PrintEvidence:
             text = best[0]
         else:
             text = "".join(column[0] if len(set(column)) == 1 else "?" for column in zip(*best[-10:], strict=False))
-        return PrintReading(text, round(self.face.place.tilt_deg, 1), abs(round(most, 2)))
+        return PrintReading(text, round(self.flat.place.tilt_deg, 1), abs(round(most, 2)))
 
 
-def weigh_print(face: Face, candidates: list[Candidate], scores: list[Array]) -> PrintEvidence:
-    trust = 0.4 + 0.6 * ramp(face.place.support, SUPPORT)
+def weigh_print(flat: FlatPrint, candidates: list[Candidate], scores: list[Array]) -> PrintEvidence:
+    trust = 0.4 + 0.6 * ramp(flat.place.edge_share, EDGE_SHARE)
     table = np.zeros((len(candidates), len(TEXTS)))
     as_pair, offsets = 0.0, _lone_offsets(candidates, scores)
     for row, candidate, classes in zip(table, candidates, scores, strict=True):
@@ -107,12 +107,12 @@ def weigh_print(face: Face, candidates: list[Candidate], scores: list[Array]) ->
             # A lone digit off the centre is what is left of a pair.
             lost = ramp(max(offsets.get(int(classes.argmax()), 0), abs(candidate.offset)), OFF_CENTRE)
             row[:10] = weight * (1 - lost) * (0.5 + 0.5 * ramp(candidate.layout.whole, BROKEN)) * digits[0]
-            row[1] *= ramp(face.place.support, STROKE_SUPPORT)
+            row[1] *= ramp(flat.place.edge_share, STROKE_EDGE_SHARE)
             pairs[:] = weight * marked * lost * (digits[0, :, None] if candidate.offset < 0 else digits[0])
     # Ink that reads as two digits at one angle is not one digit at another.
     if as_pair > LEGIBLE and any(len(classes) == 1 for classes in scores):
         table[:, :10] = np.maximum(table[:, :10] - (as_pair - LEGIBLE), 0)
-    return PrintEvidence(face, candidates, scores, table)
+    return PrintEvidence(flat, candidates, scores, table)
 
 
 def _cap(tilt_deg: float) -> float:

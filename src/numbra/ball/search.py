@@ -4,8 +4,15 @@ from functools import cached_property
 
 from numbra.ball.decision import Verdict, decide
 from numbra.ball.evidence import LEGIBLE, PrintEvidence, weigh_print
-from numbra.frontend.ball.candidates import SWEEP_DEG, Candidate, find_candidates, glance, marked_angles, new_angles
-from numbra.frontend.ball.face import Face
+from numbra.frontend.ball.candidates import (
+    SWEEP_DEG,
+    Candidate,
+    find_candidates,
+    marked_angles,
+    new_angles,
+    obvious_candidates,
+)
+from numbra.frontend.ball.flat_print import FlatPrint
 from numbra.frontend.ball.mark import score_marks
 from numbra.frontend.ball.rows import row_angles
 from numbra.frontend.crop import stack_crops
@@ -20,13 +27,13 @@ LIKELY_ANGLES, SPARE_ANGLES = 3, 3  # for each print, and for the whole ball; mo
 class Attempts:
     """One print, with the evidence from the angles at which it was tried so far."""
 
-    def __init__(self, face: Face) -> None:
-        self.face, self.marks, self.evidence = face, score_marks(face), PrintEvidence.none(face)
+    def __init__(self, flat: FlatPrint) -> None:
+        self.flat, self.marks, self.evidence = flat, score_marks(flat), PrintEvidence.none(flat)
         self._tried_deg: list[float] = []
 
     def first(self) -> list[Candidate]:
         """Return the likeliest candidates: those above a plain mark, or else those of two digits in a row."""
-        return glance(self.face, self.marks) or self.at(
+        return obvious_candidates(self.flat, self.marks) or self.at(
             self._rows if len(self._rows) == 1 else marked_angles(self.marks)[:1]
         )
 
@@ -38,11 +45,11 @@ class Attempts:
         """Return the candidates, both ways up, at those of the angles that are new."""
         new = new_angles(angles_deg, self._tried_deg)
         self._tried_deg += new
-        return find_candidates(self.face, self.marks, new)
+        return find_candidates(self.flat, self.marks, new)
 
     @cached_property
     def _rows(self) -> list[float]:
-        return row_angles(self.face)
+        return row_angles(self.flat)
 
 
 class Search:
@@ -52,16 +59,16 @@ class Search:
         self._recognizer, self._numbers, self._watch = recognizer, numbers, watch
         self.prints: list[Attempts] = []
 
-    def briefly(self, faces: list[Face]) -> Verdict:
+    def briefly(self, flats: list[FlatPrint]) -> Verdict:
         """Read each print in the likeliest way alone."""
-        known = {seen.face: seen for seen in self.prints}
-        self.prints = [known.get(face) or Attempts(face) for face in faces]
+        known = {seen.flat: seen for seen in self.prints}
+        self.prints = [known.get(flat) or Attempts(flat) for flat in flats]
         self._watch.lap("T score")
-        return self._judge([(seen, seen.first()) for seen in self.prints if seen.face not in known])
+        return self._judge([(seen, seen.first()) for seen in self.prints if seen.flat not in known])
 
-    def thoroughly(self, faces: list[Face]) -> Verdict:
+    def thoroughly(self, flats: list[FlatPrint]) -> Verdict:
         """Go on to the next likeliest angles, nearest print first, and last to every angle."""
-        verdict, spare = self.briefly(faces), SPARE_ANGLES
+        verdict, spare = self.briefly(flats), SPARE_ANGLES
         for seen in self.prints:
             if is_obvious(verdict):
                 return verdict
@@ -71,7 +78,7 @@ class Search:
                 spare -= 1
                 if offer := seen.at([angle]):
                     verdict = self._judge([(seen, offer)])
-        if _is_lead(verdict) and (len(faces) > 1 or verdict.margin >= SETTLED_MARGIN):
+        if _is_lead(verdict) and (len(flats) > 1 or verdict.margin >= SETTLED_MARGIN):
             return verdict
         # With no mark to go by, the digits decide which way is up.
         unmarked = [seen for seen in self.prints if not seen.evidence.is_marked and self._is_open(seen, verdict)]
@@ -83,18 +90,23 @@ class Search:
             return True
         backers = [other for other in self.prints if other.evidence.support[verdict.text] > LEGIBLE]
         read = seen.evidence.is_marked or (verdict.marked and seen.evidence.is_pair)
-        far = verdict.marked and seen.face.place.tilt_deg > FAR_TILT_DEG
+        far = verdict.marked and seen.flat.place.tilt_deg > FAR_TILT_DEG
         return not far and not (read and seen in backers and len(backers) > 1)
 
     def _judge(self, offers: list[tuple[Attempts, list[Candidate]]]) -> Verdict:
         """Score the new candidates in one batch, and decide on all the evidence."""
         crops = stack_crops([crop for _, offer in offers for candidate in offer for crop in candidate.crops])
         self._watch.lap("crops")
-        classes, start = self._recognizer.score(crops).classes, 0
+        classes = self._recognizer.score(crops).classes
         self._watch.lap("scores")
+        start = 0
         for seen, offer in offers:
-            if scores := [classes[start : (start := start + len(candidate.crops))] for candidate in offer]:
-                seen.evidence = weigh_print(seen.face, seen.evidence.candidates + offer, seen.evidence.scores + scores)
+            scores = []
+            for candidate in offer:
+                scores.append(classes[start : start + len(candidate.crops)])
+                start += len(candidate.crops)
+            if offer:
+                seen.evidence = weigh_print(seen.flat, seen.evidence.candidates + offer, seen.evidence.scores + scores)
         verdict = decide([seen.evidence for seen in self.prints], self._numbers, self._recognizer.calibration)
         self._watch.lap("decision")
         return verdict

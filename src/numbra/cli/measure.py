@@ -1,20 +1,17 @@
 """`numbra evaluate` and `numbra compare`."""
 
-from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from numbra.cli.console import BAD_INPUT, complain, note, print_json, printable, progress
+from numbra.cli.console import BAD_INPUT, Terminal, note, print_json, printable
 from numbra.cli.options import Json, Nearest, Numbers, RecognizerName
-from numbra.errors import LabelError, UsageError
+from numbra.cli.text import table_text
 from numbra.numbers import DEFAULT_NUMBERS
 
 if TYPE_CHECKING:
-    from numbra.evaluation.scoring import Evaluation
-    from numbra.evaluation.summary import Summary
-    from numbra.reader import Reader
+    from numbra.evaluation.folders import Evaluation
 
 Folder = Annotated[Path, typer.Argument(help="A folder with labels.csv, or with Wicht's .dat files.")]
 
@@ -27,17 +24,15 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Count right, refused and wrong readings on a labelled folder."""
-    from numbra.evaluation.comparison import label_caveat
-    from numbra.evaluation.scoring import Outcome
-    from numbra.reader import Reader
+    from numbra import evaluation
 
-    evaluation = _run(folder, [Reader(recognizer, numbers=numbers, nearest=nearest)], as_json)
-    for result in evaluation.runs[0].judged:
-        if result.outcome is Outcome.WRONG and not as_json:
-            print(printable(f"Wrong: {result.case.name}"))
-    if caveat := label_caveat(evaluation.runs[0]):
-        note(caveat.strip())
-    raise typer.Exit(BAD_INPUT if evaluation.errors else 0)
+    result = evaluation.evaluate(folder, recognizer, numbers=numbers, nearest=nearest, progress=Terminal())
+    _print_evaluations([result], as_json)
+    for case in () if as_json else result.wrong:
+        print(printable(f"Wrong: {case.name}"))
+    if result.caveat:
+        note(result.caveat)
+    raise typer.Exit(BAD_INPUT if result.unreadable else 0)
 
 
 def compare(
@@ -50,19 +45,11 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Compare recognizers on the same pictures and the same front end."""
-    from numbra.evaluation import comparison
-    from numbra.reader import Reader
+    from numbra import evaluation
 
-    if len(recognizers) < 2:
-        raise UsageError("name at least two recognizers to compare, such as: cnn histogram")
-    if report:
-        from numbra.evaluation.report import write_report
-
-        if report.suffix.lower() not in (".html", ".htm"):
-            raise UsageError(f"{report}: the name of a report must end in .html")
-    evaluation = _run(folder, [Reader(name, numbers=numbers) for name in recognizers], as_json)
-    pairs = [comparison.compare(*pair) for pair in combinations(evaluation.runs, 2)]
-    for pair in pairs:
+    result = evaluation.compare(folder, recognizers, numbers=numbers, report=report, progress=Terminal())
+    _print_evaluations(result.evaluations, as_json)
+    for pair in result.pairs:
         if as_json:
             print_json(pair.to_dict())
             continue
@@ -75,38 +62,16 @@ def compare(
                 )
             )
     if report:
-        write_report(report, folder.resolve().name, evaluation.runs, pairs)
         note(f"Wrote {report}.")
-    raise typer.Exit(BAD_INPUT if evaluation.errors else 0)
+    raise typer.Exit(BAD_INPUT if result.evaluations[0].unreadable else 0)
 
 
-def _run(folder: Path, readers: "list[Reader]", as_json: bool) -> "Evaluation":
-    """Evaluate the readers, and print each one's figures."""
-    from numbra.datasets.labels import load_folder
-    from numbra.evaluation import scoring
-    from numbra.evaluation.summary import Summary
-
-    labelled = load_folder(folder)
-    cases = scoring.unseen(labelled.cases, readers)
-    if seen := len(labelled.cases) - len(cases):
-        note(f"Left out {seen} of the {len(labelled.cases)} cases, as a model here was trained on their pictures.")
-    evaluation = scoring.evaluate(progress(cases, "Reading", len(cases)), labelled.sudoku, readers)
-    for error in evaluation.errors:
-        complain(f"{error}; left out")
-    if not evaluation.runs[0].judged:
-        raise LabelError(f"{folder}: no picture in it is both readable and new to the models")
-    summaries = [Summary.of(run) for run in evaluation.runs]
+def _print_evaluations(evaluations: "list[Evaluation]", as_json: bool) -> None:
     if as_json:
-        for summary in summaries:
-            print_json({**summary.to_dict(), "unreadable": len(evaluation.errors), "trained_on": seen})
-    else:
-        _print_summaries(summaries)
-    return evaluation
-
-
-def _print_summaries(summaries: "list[Summary]") -> None:
-    from numbra.cli.text import table_text
-
+        for evaluation in evaluations:
+            print_json(evaluation.to_dict())
+        return
+    summaries = [evaluation.summary for evaluation in evaluations]
     rows = []
     for summary in summaries:
         groups = [*summary.groups.items()] if len(summary.groups) > 1 else []

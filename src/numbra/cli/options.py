@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from numbra.arguments import MAX_SEED
 from numbra.cli.console import Terminal
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ RecognizerName = Annotated[
 ]
 Numbers = Annotated[str, typer.Option(help="The ball numbers in play, within 0-99.")]
 Nearest = Annotated[bool, typer.Option("--nearest", help="Read only the print nearest the camera.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 2, help="The same seed gives the same result.")]
+Seed = Annotated[int, typer.Option(min=0, max=MAX_SEED, help="The same seed gives the same result.")]
 FontFolder = Annotated[Path | None, typer.Option("--fonts", help="Use the fonts in this folder.")]
 
 

@@ -25,8 +25,8 @@ def ball(
     as_json: Json = False,
 ) -> None:
     """Read the number on a ball."""
+    from numbra import drawing
     from numbra.cli.batch import expand, output_paths, run_batch
-    from numbra.frontend.image import save_picture
     from numbra.reader import Reader
 
     pictures = expand(images)
@@ -38,9 +38,7 @@ def ball(
     def read(path: Path) -> bool:
         trace = reader.trace_ball(path, second)
         if sheets:
-            from numbra.drawing.ball import explain_ball
-
-            save_picture(sheets[path], explain_ball(trace, reader.recognizer))
+            drawing.explain(trace, sheets[path])
         if as_json:
             print_json({"file": str(path), **trace.reading.to_dict()})
         else:
@@ -59,9 +57,8 @@ def sudoku(
     as_json: Json = False,
 ) -> None:
     """Read the givens of a Sudoku."""
+    from numbra import drawing
     from numbra.cli.batch import expand, output_paths, run_batch
-    from numbra.drawing.sudoku import explain_sudoku, overlay_sudoku
-    from numbra.frontend.image import save_picture
     from numbra.reader import Reader
 
     pictures = expand(images)
@@ -72,9 +69,9 @@ def sudoku(
     def read(path: Path) -> bool:
         trace = reader.trace_sudoku(path)
         if overlays:
-            save_picture(overlays[path], overlay_sudoku(trace))
+            drawing.overlay(trace, overlays[path])
         if sheets:
-            save_picture(sheets[path], explain_sudoku(trace, reader.recognizer))
+            drawing.explain(trace, sheets[path])
         if as_json:
             print_json({"file": str(path), **trace.reading.to_dict()})
         else:

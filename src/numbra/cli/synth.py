@@ -1,15 +1,13 @@
 """`numbra synth` and `numbra fonts`."""
 
-import math
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from numbra.cli.console import Terminal, note, progress
+from numbra.cli.console import Terminal, note
 from numbra.cli.options import FontFolder, Seed, choose_fonts
-from numbra.errors import UsageError
 
 
 class Subject(StrEnum):
@@ -35,24 +33,18 @@ def synth(
     ] = 0,
 ) -> None:
     """Render a labelled folder of balls or Sudoku pages."""
-    from numbra.datasets.ball.make import load_makes
-    from numbra.datasets.synth import ball_samples, sudoku_samples, write_folder
+    from numbra import datasets
 
-    if math.isnan(wear):
-        raise UsageError("--wear must be a number from 0 to 1")
-    if make and subject is Subject.SUDOKU:
-        raise UsageError("--make describes balls; leave it out for sudoku")
-    makes = load_makes(make or ["ring-t", "ring-underline"])
-    faces = choose_fonts(font_folder)
-    balls = subject is Subject.BALL
-    samples = ball_samples(makes, faces, count, seed, wear) if balls else sudoku_samples(faces, count, seed, wear)
-    write_folder(out, progress(samples, "Rendering", count))
+    kind: Literal["ball", "sudoku"] = "ball" if subject is Subject.BALL else "sudoku"
+    datasets.synth(
+        kind, out, count=count, seed=seed, fonts=font_folder, makes=make or (), wear=wear, progress=Terminal()
+    )
     note(f"Wrote {count} cases and labels.csv to {out}.")
 
 
 def fonts() -> None:
     """Fetch the open fonts that the shipped model was trained on. Needs npm."""
-    from numbra.datasets.fonts.download import fetch_fonts
+    from numbra.datasets import fetch_fonts
 
     fetch_fonts(progress=Terminal())
     choose_fonts(None)

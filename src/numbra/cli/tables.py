@@ -5,10 +5,8 @@ from typing import Annotated
 
 import typer
 
-from numbra.cli.console import note
-from numbra.cli.options import FontFolder, Seed, choose_fonts
-from numbra.cli.real import harvest_folder
-from numbra.errors import UsageError
+from numbra.cli.console import Terminal, note
+from numbra.cli.options import FontFolder, Seed
 
 
 def tables(
@@ -18,26 +16,7 @@ def tables(
     seed: Seed = 0,
 ) -> None:
     """Build the histogram matcher's tables from fonts, or from your own labelled pictures."""
-    import numpy as np
+    from numbra.train import fit_tables
 
-    from numbra.datasets.training_set import table_crops
-    from numbra.evaluation.harvest import Harvest
-    from numbra.frontend.crop import stack_crops
-    from numbra.model.matchers.histogram import Tables
-
-    if out.suffix.lower() != ".npz":
-        raise UsageError(f"{out}: the name of the tables must end in .npz")
-    found = Harvest()
-    if real:
-        for each in harvest_folder(real).values():
-            found += each
-        if lacking := sorted(set(range(10)) - set(found.digits)):
-            note(f"The folder shows no {', '.join(map(str, lacking))}; those tables come from fonts.")
-    crops, labels = table_crops(choose_fonts(font_folder), seed)
-    rendered = ~np.isin(labels, found.digits)
-    built = Tables.build(
-        np.vstack([crops[rendered], stack_crops(found.crops)]), np.append(labels[rendered], found.digits).astype(int)
-    )
-    out.parent.mkdir(parents=True, exist_ok=True)
-    built.save(out)
+    built = fit_tables(out, fonts=font_folder, real=real, seed=seed, progress=Terminal())
     note(f"Wrote {len(built.rows)} tables to {out}.")

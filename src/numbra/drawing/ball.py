@@ -9,13 +9,13 @@ from numbra.drawing.matchers import matcher_panels
 from numbra.drawing.sheet import BLUE, GREEN, GREY, ORANGE, RED, Panel, bar_chart, compose, fit, levels
 from numbra.frontend.arrays import Picture
 from numbra.frontend.ball.circles import RAY_X, RAY_Y
-from numbra.frontend.ball.face import FACE_PX, INK_LEVEL
+from numbra.frontend.ball.flat_print import FLAT_PX, INK_LEVEL
 from numbra.frontend.ball.layout import turn
 from numbra.frontend.ball.mark import ANGLES_DEG, MarkScores
 from numbra.frontend.ball.sphere import MAP_PX, MAP_SCALE, from_tangent_plane
 from numbra.model.recognizer import Recognizer
 
-FRAME_PX, PRINT_PX = 220, 2 * FACE_PX
+FRAME_PX, PRINT_PX, OVERLAY_PX = 220, 2 * FLAT_PX, 440
 CLASS_LABELS = [*"0123456789", "_", "?"]
 
 
@@ -28,7 +28,7 @@ def explain_ball(trace: BallTrace, recognizer: Recognizer) -> Picture:
     ]
     top.append(Panel(f"merge\n{times['merge']:.1f} ms", fit(trace.merged, FRAME_PX)))
     if "outline" in times:
-        top.append(Panel(f"outline\n{times['outline']:.1f} ms", _outline(trace)))
+        top.append(Panel(f"outline\n{times['outline']:.1f} ms", _outline(trace, FRAME_PX)))
     if trace.view:
         top.append(Panel(f"unwarp and prints\n{times['unwarp']:.1f} + {times['prints']:.1f} ms", _unwarped(trace)))
     rows = [_print_row(evidence, marks, times) for evidence, marks in zip(trace.prints, trace.marks, strict=True)]
@@ -41,9 +41,19 @@ def explain_ball(trace: BallTrace, recognizer: Recognizer) -> Picture:
     return compose(f"{verdict} ({sum(times.values()):.1f} ms in all)", [top, *rows])
 
 
-def _outline(trace: BallTrace) -> Picture:
-    picture = fit(trace.merged, FRAME_PX)
-    scale = FRAME_PX / max(trace.merged.shape[:2])
+def overlay_ball(trace: BallTrace) -> Picture:
+    """Return the merged frame with the ball's outline, and its number or the code of its refusal."""
+    picture, reading = _outline(trace, max(OVERLAY_PX, *trace.merged.shape[:2])), trace.reading
+    text, colour = (str(reading.number), GREEN) if reading.accepted else (str(reading.code), RED)
+    size = max(picture.shape) / OVERLAY_PX
+    corner = round(8 * size), round(30 * size)
+    cv2.putText(picture, text, corner, cv2.FONT_HERSHEY_SIMPLEX, size, colour, round(2 * size), cv2.LINE_AA)
+    return picture
+
+
+def _outline(trace: BallTrace, side_px: int) -> Picture:
+    picture = fit(trace.merged, side_px)
+    scale = side_px / max(trace.merged.shape[:2])
     for outline, colour in ((trace.view.outline, GREEN), (trace.view.rival, RED)) if trace.view else ():
         if outline:
             centre = round(outline.x * scale), round(outline.y * scale)
@@ -54,8 +64,8 @@ def _outline(trace: BallTrace) -> Picture:
 def _unwarped(trace: BallTrace) -> Picture:
     assert trace.view
     picture = fit(trace.view.unwarped, FRAME_PX)
-    for face in trace.view.faces:
-        x, y, z = from_tangent_plane(np.array(face.place.axes), face.place.stretch @ np.stack([RAY_X, RAY_Y]))
+    for flat in trace.view.faces:
+        x, y, z = from_tangent_plane(np.array(flat.place.axes), flat.place.stretch @ np.stack([RAY_X, RAY_Y]))
         loop = (np.stack([x, y], 1) / (1 + z[:, None]) * MAP_SCALE / MAP_PX + 0.5) * FRAME_PX
         cv2.polylines(picture, [loop.astype(np.int32)], True, ORANGE, 2, cv2.LINE_AA)
     return picture
@@ -63,14 +73,14 @@ def _unwarped(trace: BallTrace) -> Picture:
 
 def _print_row(evidence: PrintEvidence, marks: MarkScores, times: dict[str, float]) -> list[Panel]:
     """Return one print's stages. The times are those of all the prints together."""
-    face, summary = evidence.face, evidence.summary
-    _, labels = cv2.connectedComponents(face.marks)
+    flat, summary = evidence.flat, evidence.summary
+    _, labels = cv2.connectedComponents(flat.strokes)
     components = np.array([GREEN, BLUE, ORANGE, RED], np.uint8)[np.asarray(labels, int) % 4]
     components[labels == 0] = 255
-    components[(labels == 0) & (face.ink > INK_LEVEL)] = GREY
+    components[(labels == 0) & (flat.ink > INK_LEVEL)] = GREY
     row = [
-        Panel(f"print\ntilt {summary.tilt_deg:.0f} degrees", fit(face.grey, PRINT_PX)),
-        Panel(f"ink\n{times['ink']:.1f} ms", fit(levels(face.ink), PRINT_PX)),
+        Panel(f"print\ntilt {summary.tilt_deg:.0f} degrees", fit(flat.grey, PRINT_PX)),
+        Panel(f"ink\n{times['ink']:.1f} ms", fit(levels(flat.ink), PRINT_PX)),
         Panel("components\ngrey is ring or speck", fit(components, PRINT_PX)),
     ]
     curve = np.full((PRINT_PX, PRINT_PX, 3), 255, np.uint8)
@@ -84,7 +94,7 @@ def _print_row(evidence: PrintEvidence, marks: MarkScores, times: dict[str, floa
     angle = candidate.layout.angle_deg
     at = round(angle / 360 * (PRINT_PX - 1))
     cv2.line(curve, (at, 0), (at, PRINT_PX), GREEN)
-    upright = fit(turn(face.grey, angle), PRINT_PX)
+    upright = fit(turn(flat.grey, angle), PRINT_PX)
     crops = np.hstack(candidate.crops).repeat(2, 0).repeat(2, 1)
     height = PRINT_PX // len(candidate.crops)
     charts = np.vstack([bar_chart(scores, CLASS_LABELS, (156, height)) for scores in evidence.scores[best]])

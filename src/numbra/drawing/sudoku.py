@@ -9,7 +9,6 @@ from numbra.drawing.sheet import BLUE, GREEN, GREY, ORANGE, RED, Panel, compose,
 from numbra.frontend.arrays import Picture
 from numbra.frontend.crop import CROP_HEIGHT, CROP_WIDTH
 from numbra.frontend.sudoku.glyphs import CELL_PX
-from numbra.model.recognizer import Recognizer
 from numbra.results import SudokuReading
 from numbra.sudoku.pipeline import SudokuTrace
 
@@ -53,13 +52,15 @@ def _tile(reading: SudokuReading, row: int, column: int) -> Picture:
     return np.asarray(tile.convert("RGBa"))
 
 
-def explain_sudoku(trace: SudokuTrace, recognizer: Recognizer) -> Picture:
+def explain_sudoku(trace: SudokuTrace) -> Picture:
     """Return one sheet of every stage that ran, with its time."""
     times, reading = trace.watch.milliseconds, trace.reading
     photo = fit(trace.photo.pixels, PANEL_PX)
     if trace.crossings is not None:
-        crossings = (trace.crossings * len(photo) / len(trace.photo.pixels)).astype(np.int32)
-        cv2.polylines(photo, [*crossings, *crossings.swapaxes(0, 1).copy()], False, GREEN, 1, cv2.LINE_AA)
+        crossings = trace.crossings * len(photo) / len(trace.photo.pixels)
+        # OpenCV takes only contiguous points, and a grid that was turned upright is a strided view.
+        lines = [np.ascontiguousarray(line, np.int32) for line in (*crossings, *crossings.swapaxes(0, 1))]
+        cv2.polylines(photo, lines, False, GREEN, 1, cv2.LINE_AA)
     first, second = [Panel(f"picture, {times['picture']:.1f} ms\ngrid, {times['grid']:.1f} ms", photo)], []
     quarters = trace.turn.quarters if trace.turn else 0
     if trace.sheet:
@@ -81,5 +82,6 @@ def explain_sudoku(trace: SudokuTrace, recognizer: Recognizer) -> Picture:
     least_sure = list(trace.turn.crops[np.argsort(trace.turn.scores.sureness)]) if trace.turn else []
     verdict = f"Accepted, confidence {reading.confidence:.4f}" if reading.accepted else f"Refused: {reading.reason}"
     return compose(
-        f"{verdict} ({sum(times.values()):.1f} ms in all)", [first, second, matcher_panels(recognizer, least_sure)]
+        f"{verdict} ({sum(times.values()):.1f} ms in all)",
+        [first, second, matcher_panels(trace.recognizer, least_sure)],
     )

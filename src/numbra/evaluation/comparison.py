@@ -48,7 +48,7 @@ class Comparison:
         return asdict(self)
 
 
-def compare(a: Run, b: Run) -> Comparison:
+def compare_runs(a: Run, b: Run) -> Comparison:
     right, wrong = (
         Paired.of(*([result.outcome is outcome for result in run.judged] for run in (a, b)))
         for outcome in (Outcome.RIGHT, Outcome.WRONG)

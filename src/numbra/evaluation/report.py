@@ -53,7 +53,6 @@ def write_report(path: Path, folder: str, runs: list[Run], comparisons: list[Com
             disputed=len(disputed),
         )
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page, "utf-8", errors="backslashreplace")
 
 

@@ -55,14 +55,6 @@ class Run:
     confusions: Array = field(default_factory=lambda: np.zeros((10, len(CLASSES)), int))
 
 
-@dataclass
-class Evaluation:
-    """The runs hold the same cases in the same order. `errors` names the pictures that were left out of all."""
-
-    runs: list[Run]
-    errors: list[str] = field(default_factory=list)
-
-
 def unseen(cases: list[Case], readers: list[Reader]) -> list[Case]:
     """Return the cases whose pictures none of the readers' models was trained on."""
     models = [reader.recognizer for reader in readers if isinstance(reader.recognizer, OnnxRecognizer)]
@@ -70,20 +62,21 @@ def unseen(cases: list[Case], readers: list[Reader]) -> list[Case]:
     return [case for case in cases if not (seen and seen & case.fingerprints())]
 
 
-def evaluate(cases: Iterable[Case], sudoku: bool, readers: list[Reader]) -> Evaluation:
-    evaluation = Evaluation([Run(reader) for reader in readers])
+def read_cases(cases: Iterable[Case], sudoku: bool, readers: list[Reader]) -> tuple[list[Run], list[str]]:
+    """Return a run for each reader, all of the same cases, and the error of each picture that was left out."""
+    runs, errors = [Run(reader) for reader in readers], []
     for case in cases:
         try:
             digits = harvest(case, sudoku, [reader.recognizer for reader in readers])
             judged = [_judge(case, sudoku, reader) for reader in readers]
         except ImageError as error:
-            evaluation.errors.append(str(error))
+            errors.append(str(error))
             continue
-        for run, result in zip(evaluation.runs, judged, strict=True):
+        for run, result in zip(runs, judged, strict=True):
             run.judged.append(result)
             read = run.reader.recognizer.score(stack_crops(digits.crops)).classes.argmax(1)
             np.add.at(run.confusions, (np.array(digits.digits, int), read), 1)
-    return evaluation
+    return runs, errors
 
 
 def _judge(case: Case, sudoku: bool, reader: Reader) -> Judged:

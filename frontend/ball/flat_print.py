@@ -10,12 +10,12 @@ from numbra.frontend.ball.prints import Print
 from numbra.frontend.ball.sphere import Sphere, from_tangent_plane
 from numbra.frontend.crop import find_ink, find_pieces, select_pieces
 
-FACE_PX = 80
+FLAT_PX = 80
 RADIUS_PX = 38  # of the print's inner edge
-MIDDLE = (FACE_PX - 1) / 2
-MESH_PX = FACE_PX // 4  # the sphere is smooth enough to project every fourth pixel, and interpolate
+MIDDLE = (FLAT_PX - 1) / 2
+MESH_PX = FLAT_PX // 4  # the sphere is smooth enough to project every fourth pixel, and interpolate
 MESH = ((4 * np.mgrid[:MESH_PX, :MESH_PX][::-1] + 1.5 - MIDDLE) / RADIUS_PX).astype(np.float32).reshape(2, -1)
-DISTANCE = np.hypot(*(np.mgrid[:FACE_PX, :FACE_PX] - MIDDLE)) / RADIUS_PX
+DISTANCE = np.hypot(*(np.mgrid[:FLAT_PX, :FLAT_PX] - MIDDLE)) / RADIUS_PX
 INSIDE = (DISTANCE < 0.93).astype(np.float32)  # clear of the ring's soft edge
 STROKE_PX = 19
 INK_LEVEL = 0.45  # of the print's full ink: smudges stay below it
@@ -28,17 +28,17 @@ EDGE = np.flatnonzero(INSIDE * (DISTANCE > 0.9))
 
 
 @dataclass(frozen=True, eq=False)
-class Face:
-    """`ink` is 1 at the print's full strength. `marks` is 255 on it, but not on specks or the ring."""
+class FlatPrint:
+    """`ink` is 1 at the print's full strength. `strokes` is 255 on it, but not on specks or the ring."""
 
     place: Print
     grey: Grey
     ink: Ink
-    marks: Grey
+    strokes: Grey
 
 
-def flatten(sphere: Sphere, place: Print) -> Face | None:
-    """Return the print's face, straight from the source pixels, or None if nothing is printed in it."""
+def flatten(sphere: Sphere, place: Print) -> FlatPrint | None:
+    """Return the print, flattened straight from the source pixels, or None if nothing is printed in it."""
     points = from_tangent_plane(np.array(place.axes, np.float32), place.stretch @ MESH)
     columns, rows = map(_refine, sphere.project(points))
     grey = sphere.sample(columns, rows)
@@ -53,8 +53,8 @@ def flatten(sphere: Sphere, place: Print) -> Face | None:
     labels, pieces, areas = find_pieces(ink > INK_LEVEL)
     ring = set(labels.take(EDGE).tolist()).difference(labels.take(BRIM).tolist())
     kept = [label for label in pieces if areas[label] >= SPECK_PX and label not in ring]
-    return Face(place, grey, ink, select_pieces(labels, kept).view(np.uint8) * np.uint8(255)) if kept else None
+    return FlatPrint(place, grey, ink, select_pieces(labels, kept).view(np.uint8) * np.uint8(255)) if kept else None
 
 
 def _refine(mesh: Array) -> Array:
-    return cv2.resize(mesh.reshape(MESH_PX, MESH_PX), (FACE_PX, FACE_PX))
+    return cv2.resize(mesh.reshape(MESH_PX, MESH_PX), (FLAT_PX, FLAT_PX))

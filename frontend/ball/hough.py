@@ -37,7 +37,7 @@ def find_edges(picture: Picture) -> Edges:
     return Edges(pixels, turns.astype(np.intp) & (HEADINGS - 1))
 
 
-class Ballot:
+class HoughAccumulator:
     """Counts votes for the circles in pictures of one size, at `count` radii that grow by one factor.
 
     The planes of all radii lie side by side, with margins for the votes that fall outside the picture: OpenCV filters

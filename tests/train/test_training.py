@@ -1,6 +1,5 @@
 import csv
 import json
-import shutil
 import subprocess
 import sys
 import time
@@ -12,12 +11,10 @@ from PIL import ImageFont
 
 from numbra import ModelError, Reader, UsageError
 from numbra.datasets.training_set import render_crops
-from numbra.export.int8 import quantise
 from numbra.export.onnx_file import check_parity
 from numbra.model.network import load_checkpoint
 from numbra.model.weights import SHIPPED_WEIGHTS
-from numbra.train.data import Material
-from numbra.train.recipe import Plan, train
+from numbra.train import train
 from numbra.train.shipped import shipped_network
 
 STEPS = ["--steps", "80"]
@@ -32,7 +29,7 @@ def labelled(fonts):
 def run(numbra, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     trained = numbra("train", "--out", folder, *STEPS)
-    assert (trained.returncode, "found on this computer" in trained.stderr) == (0, True)
+    assert (trained.returncode, "1 font faces in 1 families" in trained.stderr) == (0, True)
     return folder
 
 
@@ -56,11 +53,10 @@ def test_a_killed_run_resumes_to_the_same_weights(numbra, run, tmp_path):
     assert (tmp_path / "metrics.csv").read_text() == (run / "metrics.csv").read_text()
 
 
-def test_a_run_is_neither_overwritten_nor_resumed_with_other_options(run, fonts):
-    material = Material(fonts)
+def test_a_run_is_neither_overwritten_nor_resumed_with_other_options(run):
     for resume, message in ((False, "there already"), (True, "other steps")):
         with pytest.raises(UsageError, match=message):
-            train(Plan(material, material, steps=10, seed=0), run, resume)
+            train(run, steps=10, resume=resume)
 
 
 def test_two_processes_train_together(numbra, tmp_path):
@@ -78,34 +74,33 @@ def test_shipped_weights_come_back_as_the_same_network_until_one_is_changed(labe
         check_parity(network, SHIPPED_WEIGHTS, labelled[0])
 
 
-def test_int8_is_smaller_and_fails_beyond_its_limit(labelled, tmp_path):
-    shutil.copy(SHIPPED_WEIGHTS, model := tmp_path / "model.onnx")
-    with pytest.raises(ModelError, match="int8 costs"):
-        quantise(model, *labelled, max_drop=-0.05)
-    assert model.read_bytes() == SHIPPED_WEIGHTS.read_bytes()
-    assert quantise(model, *labelled, max_drop=0.02) < 0.02
-    assert model.stat().st_size < SHIPPED_WEIGHTS.stat().st_size / 3
-
-
-def test_synth_finetune_export_and_compare(numbra, tmp_path):
+def test_synth_finetune_export_and_compare(command, tmp_path):
     (tmp_path / "fonts").mkdir()
     (tmp_path / "fonts" / "own.ttf").write_bytes(ImageFont.load_default(20).font_bytes)
     (tmp_path / "fonts" / "broken.ttf").write_text("no font")
     for folder, count in (("seen", 5), ("more", 8)):  # the same seed, so the first five are the same pictures
-        numbra("synth", "ball", folder, "--count", count, "--fonts", "fonts", cwd=tmp_path)
-    trained = numbra(
+        command("synth", "ball", folder, "--count", count, "--fonts", "fonts", cwd=tmp_path)
+    trained = command(
         "train", "--out", "run", "--finetune", "--steps", 10, "--fonts", "fonts", "--real", "seen", cwd=tmp_path
     )
     assert "Skipped broken.ttf" in trained.stderr
-    assert numbra("export", "run/best.ckpt", "--out", "own.onnx", "--balls", 30, cwd=tmp_path).returncode == 0
+    assert command("export", "run/best.ckpt", "--out", "own.onnx", "--balls", 30, cwd=tmp_path).returncode == 0
     own = Reader(tmp_path / "own.onnx").recognizer
     assert own.calibration != Reader().recognizer.calibration
     assert own.sha256 in (tmp_path / "own.card.md").read_text()
-    compared = numbra("compare", "more", "cnn", "own.onnx", "--json", cwd=tmp_path)
+    compared = command("compare", "more", "cnn", "own.onnx", "--json", cwd=tmp_path)
     assert "Left out 5 of the 8 cases" in compared.stderr
     assert [json.loads(line)["right"] for line in compared.stdout.splitlines()[:2]] == [3, 3]
 
 
-def test_a_foreign_checkpoint_is_refused(ball_file):
-    with pytest.raises(ModelError, match="not a checkpoint"):
-        load_checkpoint(ball_file)
+def test_train_returns_its_checkpoint_and_prints_nothing(tmp_path, capfd):
+    best = train(str(tmp_path), steps=10, seed=3, makes="pool")
+    recipe = load_checkpoint(best)[1]
+    assert (best, recipe["seed"], len(recipe["makes"])) == (tmp_path / "best.ckpt", 3, 1)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("option", ["steps", "seed", "devices", "nodes"])
+def test_a_bad_number_is_named(tmp_path, option):
+    with pytest.raises(UsageError, match=f"{option} must be"):
+        train(tmp_path, **{option: -1})

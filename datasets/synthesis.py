@@ -4,16 +4,22 @@ import csv
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
+from numbra.arguments import MAX_SEED, PathName, check_whole
 from numbra.datasets.ball.cases import plain_case
-from numbra.datasets.ball.make import Make
-from numbra.datasets.fonts.catalogue import Fonts
+from numbra.datasets.ball.make import Make, load_makes
+from numbra.datasets.fonts.catalogue import Fonts, choose_fonts
+from numbra.datasets.labels import LabelledFolder, load_folder
 from numbra.datasets.sudoku.page import GROUPS, page_case
 from numbra.errors import UsageError
 from numbra.frontend.arrays import Picture
 from numbra.frontend.image import save_picture
+from numbra.progress import SILENT, Progress
+
+RING_MAKES = "ring-t", "ring-underline"
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,44 @@ class Sample:
 
     pictures: dict[str, Picture]
     row: dict[str, str]
+
+
+def synth(
+    subject: Literal["ball", "sudoku"],
+    out: PathName,
+    *,
+    count: int = 100,
+    seed: int = 0,
+    fonts: PathName | None = None,
+    makes: PathName | Iterable[PathName] = (),
+    wear: float = 0.0,
+    progress: Progress = SILENT,
+) -> LabelledFolder:
+    """Render balls or Sudoku pages into a new or empty folder, with their `labels.csv`, and return the cases.
+
+    Args:
+        fonts: a folder of fonts to use in place of the open collection.
+        makes: names or TOML files of the makes of ball; both ring makes by default.
+        wear: from 0 to 1; scratches and dirt on balls, or blur and shadow on pages.
+
+    Example:
+        >>> balls = numbra.datasets.synth("ball", "balls", count=12, makes="all", wear=0.3)
+        >>> print(balls.cases[0].paths, balls.cases[0].label)
+    """
+    check_whole("count", count, 1)
+    check_whole("seed", seed, 0, MAX_SEED)
+    if not 0 <= wear <= 1:
+        raise UsageError(f"wear must be a number from 0 to 1, not {wear}")
+    if subject == "ball":
+        samples = ball_samples(load_makes(makes or RING_MAKES), choose_fonts(fonts, progress), count, seed, wear)
+    elif subject != "sudoku":
+        raise UsageError(f'the subject must be "ball" or "sudoku", not {subject!r}')
+    elif makes:
+        raise UsageError("a make describes balls; leave it out for sudoku")
+    else:
+        samples = sudoku_samples(choose_fonts(fonts, progress), count, seed, wear)
+    write_folder(Path(out), progress.track(samples, "Rendering", count))
+    return load_folder(Path(out))
 
 
 def ball_samples(makes: dict[str, Make], fonts: Fonts, count: int, seed: int, wear: float) -> Iterator[Sample]:

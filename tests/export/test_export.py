@@ -1,0 +1,55 @@
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+
+from numbra import ModelError, Reader, UsageError
+from numbra.datasets.training_set import render_crops
+from numbra.export import export
+from numbra.export.int8 import quantise
+from numbra.model.weights import SHIPPED_WEIGHTS
+
+CHECKPOINT = Path(__file__).parents[1] / "released" / "0.1.0" / "best.ckpt"
+
+
+def test_export_returns_a_model_that_reads_with_its_card_and_prints_nothing(ball_file, tmp_path, capfd):
+    exported = export(str(CHECKPOINT), str(tmp_path / "new" / "own.onnx"), balls=10)
+    assert Reader(exported.model).read_ball(ball_file).guess == 47
+    assert exported.measured["Harsh balls"] in exported.card.read_text()
+    assert capfd.readouterr() == ("", "")
+
+
+def test_bad_arguments_are_named(ball_file, tmp_path):
+    with pytest.raises(UsageError, match=r"end in \.onnx"):
+        export(CHECKPOINT, tmp_path / "own.bin")
+    with pytest.raises(UsageError, match="balls must be"):
+        export(CHECKPOINT, tmp_path / "own.onnx", balls=0)
+    with pytest.raises(ModelError, match="not a checkpoint"):
+        export(ball_file, tmp_path / "own.onnx")
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda checkpoint: checkpoint["numbra"].clear(), "not a checkpoint"),
+        (lambda checkpoint: checkpoint["state_dict"].popitem(), "weights are missing"),
+        (lambda checkpoint: checkpoint["state_dict"]["network.head.3.bias"].fill_(torch.nan), "not finite"),
+    ],
+)
+def test_a_damaged_checkpoint_is_refused_with_the_cause(tmp_path, damage, cause):
+    checkpoint = torch.load(CHECKPOINT, weights_only=True)
+    damage(checkpoint)
+    torch.save(checkpoint, tmp_path / "damaged.ckpt")
+    with pytest.raises(ModelError, match=cause):
+        export(tmp_path / "damaged.ckpt", tmp_path / "own.onnx")
+
+
+def test_int8_is_smaller_and_fails_beyond_its_limit(fonts, tmp_path):
+    labelled = render_crops(fonts, 500, seed=9)
+    shutil.copy(SHIPPED_WEIGHTS, model := tmp_path / "model.onnx")
+    with pytest.raises(ModelError, match="int8 costs"):
+        quantise(model, *labelled, max_drop=-0.05)
+    assert model.read_bytes() == SHIPPED_WEIGHTS.read_bytes()
+    assert quantise(model, *labelled, max_drop=0.02) < 0.02
+    assert model.stat().st_size < SHIPPED_WEIGHTS.stat().st_size / 3
