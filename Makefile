@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint model
+.PHONY: demo test lint model export-floats export-int8
 
 demo: .venv/base
 	$(BIN)/numbra demo
@@ -15,15 +15,25 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The recipe of the shipped model and histogram tables.
+# The recipe of the shipped model and histogram tables. The two networks train side by side, a core each.
+model: export OMP_NUM_THREADS = 1
 model: .venv/dev
 	$(BIN)/numbra fonts
-	$(BIN)/numbra train --out runs/model
-	$(BIN)/numbra export runs/model/best.ckpt --out model/weights/digits.onnx
-	$(BIN)/numbra train --out runs/model/tuned --finetune --steps 4000 --seed 1
-	$(BIN)/numbra export runs/model/tuned/last.ckpt --out model/weights/digits.onnx --balls 6000
-	$(BIN)/numbra export runs/model/tuned/last.ckpt --out model/weights/digits-int8.onnx --balls 6000 --int8
+	$(MAKE) -j 2 runs/model/prints.ckpt runs/model/best.ckpt
+	$(MAKE) -j 2 export-floats export-int8
 	$(BIN)/numbra tables --out model/weights/histograms.npz
+
+runs/model/prints.ckpt:
+	$(BIN)/numbra train-prints --out runs/model
+
+runs/model/best.ckpt:
+	$(BIN)/numbra train --out runs/model
+
+export-floats:
+	$(BIN)/numbra export runs/model/best.ckpt --out model/weights/digits.onnx
+
+export-int8:
+	$(BIN)/numbra export runs/model/best.ckpt --out model/weights/digits-int8.onnx --balls 7000 --int8
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

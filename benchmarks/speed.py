@@ -25,10 +25,13 @@ import numpy as np
 from PIL import Image
 
 from numbra import Reader
+from numbra.datasets.ball.cases import plain_case
+from numbra.datasets.ball.make import Make, load_makes
+from numbra.datasets.fonts.catalogue import BUILT_IN, Fonts
 from numbra.datasets.labels import load_folder
 
-ROUNDS = 10  # each picture's best time counts, so that a percentile shows slow pictures and not a busy machine
-OCR_EVERY = 6
+ROUNDS = 10  # for Sudoku, each picture's best time counts; a ball is read once
+BLOCK, OCR_EVERY = 60, 6  # numbra reads a block of balls, then RapidOCR every sixth of them
 # A child inherits its parent's peak memory, so a small process starts the command and reports on it.
 COLD_START = """
 import resource, subprocess, sys, time
@@ -40,13 +43,23 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 Row = tuple[str, float, str, float]  # what, the figure, "at least" or "at most", the target
 
 
+def once_ms(work: Callable[[], object]) -> float:
+    return 1e3 * timeit(work, "gc.enable()", number=1)
+
+
 def best_ms(*batches: list[Callable[[], object]]) -> list[np.ndarray]:
     """Return the best time of each piece of work. The batches take turns, and no piece runs twice in a row."""
     best = [np.full(len(batch), np.inf) for batch in batches]
     for _ in range(ROUNDS):
         for batch, times in zip(batches, best, strict=True):
-            np.minimum(times, [1e3 * timeit(work, "gc.enable()", number=1) for work in batch], out=times)
+            np.minimum(times, [*map(once_ms, batch)], out=times)
     return best
+
+
+def make_ms(reader: Reader, make: Make) -> float:
+    """Return the median time for 60 rendered balls, each read once."""
+    cases = [plain_case(make, Fonts((BUILT_IN,)), 0.3, np.random.default_rng(seed)) for seed in range(60)]
+    return float(np.median([once_ms(partial(reader.read_ball, *case.exposures)) for case in cases]))
 
 
 def ball_rows(reader: Reader, folder: Path) -> list[Row]:
@@ -56,16 +69,23 @@ def ball_rows(reader: Reader, folder: Path) -> list[Row]:
     ocr = RapidOCR(params={"Det.limit_side_len": 224, "Global.log_level": "critical", **threads})
     cases = [case for case in load_folder(folder).cases if case.label]
     pairs = [[cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in case.paths] for case in cases]
-    ours, theirs = best_ms(
-        [partial(reader.read_ball, *pair) for pair in pairs],
-        [partial(ocr, cv2.cvtColor(np.minimum(*pair), cv2.COLOR_GRAY2BGR)) for pair in pairs[::OCR_EVERY]],
-    )
+    fresh = [partial(reader.read_ball, *pair) for pair in pairs]
+    rivals = [partial(ocr, cv2.cvtColor(np.minimum(*pair), cv2.COLOR_GRAY2BGR)) for pair in pairs]
+    for work in (fresh.pop(), rivals.pop()):  # each warms up on a picture that is not timed
+        work()
+    ours, theirs = [], []
+    for start in range(0, len(fresh), BLOCK):
+        ours += map(once_ms, fresh[start : start + BLOCK])
+        theirs += map(once_ms, rivals[start : start + BLOCK : OCR_EVERY])
     median, rival = float(np.median(ours)), float(np.median(theirs))
+    by_make = {name: make_ms(reader, make) for name, make in load_makes("all").items()}
+    slowest = max(by_make, key=by_make.__getitem__)
     command = [sys.executable, "-m", "numbra", "ball", cases[-1].paths[0], "--second", cases[-1].paths[1]]
     starts = [subprocess.check_output([sys.executable, "-c", COLD_START, *command]).split() for _ in range(5)]
     seconds, megabytes = np.median(np.array(starts, float), axis=0)
     return [
         (f"ball: RapidOCR ({rival:.0f} ms) over numbra ({median:.1f} ms)", rival / median, "at least", 20),
+        (f"ball: the slowest make ({slowest}) over ring-t", by_make[slowest] / by_make["ring-t"], "at most", 3),
         ("ball: 99th percentile over the median", float(np.percentile(ours, 99)) / median, "at most", 4),
         ("numbra ball from a cold start, seconds", seconds, "at most", 1),
         ("numbra ball from a cold start, megabytes", megabytes, "at most", 150),

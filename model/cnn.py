@@ -11,25 +11,25 @@ from numbra.frontend.arrays import Array, Crops
 from numbra.frontend.classes import CLASSES
 from numbra.frontend.crop import CROP_HEIGHT, CROP_WIDTH
 from numbra.model.description import read_description
+from numbra.model.print_judge import BATCH, INPUT_SHAPES, PrintJudge, open_session
 from numbra.model.recognizer import Scores
 from numbra.model.weights import SHIPPED_MODEL
-
-BATCH = 64  # larger batches fall out of the cache, and ONNX Runtime keeps their memory
 
 # `numbra/__init__.py` turns telemetry off for good. This stops our events where a program imported ONNX Runtime first.
 onnxruntime.disable_telemetry_events()
 
 
 class OnnxRecognizer:
-    """A model from `numbra export`. Its sureness is the probability of its best class."""
+    """A model from `numbra export`. Its sureness is the probability of its best class.
+
+    `judge` is the print network that it carries. A model of format 1 has none.
+    """
 
     def __init__(self, path: Path = SHIPPED_MODEL, threads: int = 1) -> None:
         self.name = "cnn" if path == SHIPPED_MODEL else str(path)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = threads, 4
         try:
             content = path.read_bytes()
-            self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+            self._session = open_session(content, threads)
         except OSError as error:
             raise ModelError(f"{path}: {error.strerror}") from error
         except Exception as error:  # ONNX Runtime's errors share no narrower base
@@ -38,6 +38,20 @@ class OnnxRecognizer:
         self.description = read_description(self._session.get_modelmeta().custom_metadata_map, str(path))
         self.calibration = self.description.calibration
         self._try_out(path)
+        self.judge = self._open_judge(path, threads) if self.description.prints else None
+
+    def _open_judge(self, path: Path, threads: int) -> PrintJudge:
+        try:
+            judge = PrintJudge(self.description.prints, threads)
+            sound = all(
+                np.isfinite(judge.run(part, np.zeros((1, *shape), np.uint8))).all()
+                for part, shape in INPUT_SHAPES.items()
+            )
+        except Exception:  # ONNX Runtime's errors share no narrower base
+            sound = False
+        if not sound:
+            raise ModelError(f"{path}: its print network is damaged; export it again")
+        return judge
 
     def _try_out(self, path: Path) -> None:
         """Score one crop, so that damaged weights are refused now and not in the middle of a reading."""

@@ -10,7 +10,7 @@ from numbra.frontend.crop import CROP_CONTRACT
 from numbra.model.recognizer import Calibration
 
 METADATA_KEY = "numbra"
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 
 
 class _Versioned(BaseModel):
@@ -18,13 +18,14 @@ class _Versioned(BaseModel):
 
 
 class Description(_Versioned):
-    model_config = ConfigDict(allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False, ser_json_bytes="base64", val_json_bytes="base64")
 
     crop_contract: int = CROP_CONTRACT
     classes: tuple[str, ...] = CLASSES
     temperature: PositiveFloat = 1.0  # divides the logits
     calibration: Calibration = Calibration()
     recipe: dict[str, Any] = {}
+    prints: dict[str, bytes] = {}  # the ONNX graph of each part of the print network
 
 
 def read_description(metadata: dict[str, str], name: str) -> Description:

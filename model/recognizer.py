@@ -1,7 +1,6 @@
 """What every recognizer offers."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from numbra.frontend.arrays import Array, Crops
@@ -17,15 +16,14 @@ class Scores:
 
 @dataclass(frozen=True)
 class Calibration:
-    """A recognizer's thresholds, and how a ball's margin of evidence becomes a confidence."""
+    """A recognizer's thresholds, and the weights by which named features of a ball add up to its confidence.
 
-    ball_slope: float = 1.0
-    ball_intercept: float = 3.0
-    ball_threshold: float = 0.998  # the least confidence at which a ball is called
+    With no weights, the clearest print's own chance counts in full, and other prints add to it or take from it.
+    """
+
+    ball_threshold: float = 0.98  # the least confidence at which a ball is called
     sure_cell: float = 0.99  # the sureness from which the rules of Sudoku may not change a cell
-
-    def ball_confidence(self, margin: float) -> float:
-        return (1 + math.tanh((self.ball_slope * margin + self.ball_intercept) / 2)) / 2
+    ball_weights: dict[str, float] = field(default_factory=dict)
 
 
 class Recognizer(Protocol):

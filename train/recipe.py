@@ -1,10 +1,6 @@
 """One seeded training run, from fonts to a checkpoint."""
 
 import csv
-import logging
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +15,7 @@ from numbra.model.network import DigitNet, load_checkpoint
 from numbra.model.weights import SHIPPED_WEIGHTS
 from numbra.progress import Progress
 from numbra.train.data import BATCH_SIZE, CropData, Material
+from numbra.train.lightning_setup import precision, quiet_lightning
 from numbra.train.module import DigitModule
 from numbra.train.pictures import draw_curves
 from numbra.train.shipped import shipped_network
@@ -87,10 +84,11 @@ def run_plan(plan: Plan, out: Path, resume: bool, devices: int, nodes: int, prog
         if plan.finetune
         else DigitNet()
     )
-    with _quiet_lightning():
+    with quiet_lightning():
         trainer = lightning.Trainer(
             devices=devices,
             num_nodes=nodes,
+            precision=precision(),
             use_distributed_sampler=False,
             max_epochs=EPOCHS,
             reload_dataloaders_every_n_epochs=1,
@@ -114,17 +112,3 @@ def run_plan(plan: Plan, out: Path, resume: bool, devices: int, nodes: int, prog
         return None
     draw_curves(out / "metrics.csv", out / "curves.png")
     return best
-
-
-@contextmanager
-def _quiet_lightning() -> Iterator[None]:
-    """Hold back Lightning's notes on hardware, and its advice on workers and folders, which does not apply."""
-    logger = logging.getLogger("lightning.pytorch")
-    level = logger.level
-    logger.setLevel(logging.WARNING)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="lightning")
-            yield
-    finally:
-        logger.setLevel(level)

@@ -1,19 +1,37 @@
-"""Recover a trainable network from the shipped ONNX file, so that fine-tuning needs no checkpoint."""
+"""Recover trainable networks from the shipped ONNX files, so that fine-tuning needs no checkpoint."""
 
 import onnx
 import torch
 from torch import nn
 
 from numbra.frontend.arrays import Crops
+from numbra.model.cnn import OnnxRecognizer
 from numbra.model.network import DigitNet
+from numbra.model.print_network import PrintNetwork
 from numbra.model.weights import SHIPPED_WEIGHTS
+
+
+def _weights(graph: onnx.GraphProto) -> dict[str, torch.Tensor]:
+    return {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer}
+
+
+def shipped_print_network() -> PrintNetwork:
+    """Return the shipped print network, whose graphs keep every weight under its own name."""
+    network = PrintNetwork()
+    for name, graph in OnnxRecognizer().description.prints.items():
+        stored, state = _weights(onnx.load_from_string(graph).graph), network.parts[name].state_dict()
+        for key in state:
+            if not key.endswith("num_batches_tracked"):
+                state[key] = stored[key] if key in stored else stored[f"{key}.steps"] * stored[f"{key}.scale"]
+        network.parts[name].load_state_dict(state)
+    return network.eval()
 
 
 @torch.no_grad()
 def shipped_network(crops: Crops) -> DigitNet:
     """Return the shipped network. Export folded its batch norms away; `crops` give them statistics again."""
     graph, network = onnx.load(SHIPPED_WEIGHTS).graph, DigitNet().eval()
-    stored = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer}
+    stored = {name.removesuffix(".half"): weights for name, weights in _weights(graph).items()}
     weights = (node.input[1:] for node in graph.node if node.op_type in ("Conv", "Gemm"))
     values = torch.from_numpy(crops).unsqueeze(1).float() / 255
     for layer in (*network.features, *network.head):

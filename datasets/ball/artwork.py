@@ -8,85 +8,149 @@ import numpy as np
 from numbra.datasets.ball.make import Make
 from numbra.datasets.fonts.catalogue import Font
 from numbra.frontend.arrays import Array, Grey
-from numbra.numbers import half_turned, parse_numbers
+from numbra.numbers import bingo_letter, half_turned, parse_numbers
 
 TILE_PX = 128
 RADIUS_PX = 46  # of the inner edge of the ring, or of the disc
 OVERSAMPLE = 2
 UNIT, MIDDLE = RADIUS_PX * OVERSAMPLE, TILE_PX * OVERSAMPLE // 2
 NARROWEST_ADVANCE = 0.3  # digit heights: a 1 of one stroke keeps room beside it
-REACH = 0.9  # print radii within which the digits' corners stay
+REACH = 0.95  # print radii within which the digits' corners stay
 
 
 @dataclass(frozen=True)
 class Artwork:
-    """Coverage from 0 to 1, a tile each."""
+    """Coverage from 0 to 1, a tile each, and where the glyphs lie, in print radii from the print's centre."""
 
     disc: Array
     ring: Array
     ink: Array
+    spans: tuple[tuple[float, float], ...]  # left and right, of each glyph that is there
+    top: float
+    bottom: float
+    marked: bool  # by anything that shows the way up, a letter included
+    plain_one: bool  # a 1 is one stroke, the same both ways up
 
 
-def draw_print(
-    number: int, make: Make, font: Font, seed: int, lost: int | None = None, flipped: bool = False
-) -> Artwork:
+def draw_print(text: str, make: Make, font: Font, seed: int, lost: int | None = None, flipped: bool = False) -> Artwork:
     """Draw a print in the style that `seed` picks. It may have `lost` a digit (0 or 1), or have its mark on top."""
     rng = np.random.default_rng(seed)
     disc, ring, ink, mark = (np.zeros((2 * MIDDLE, 2 * MIDDLE), np.uint8) for _ in range(4))
-    band = rng.uniform(0.06, 0.13)
-    _arc(disc, (0, 0), 1.33 if make.ring == "double" else 1 + band / 2 * (make.ring != "none"), -1)
-    if make.ring != "none":
-        _arc(ring, (0, 0), 1 + band / 2, band, (135, 405) if make.ring == "open" else (0, 360))
+    _draw_surround(disc, ring, make, rng)
 
-    text, turned = str(number), half_turned(str(number))
-    ambiguous = turned and turned != text and turned[0] != "0" and int(turned) in parse_numbers(make.numbers)
-    marked = make.mark != "none" and (make.marked == "all" or ambiguous)
-    rise = rng.uniform(0.03, 0.14) * bool(marked) - rng.uniform(0.08, 0.18) * make.letter
-    glyphs = [font.glyph(digit) for digit in text]
-    if make.mark == "arc" and font.glyph("I").mean() > 200:
-        glyphs = [font.glyph("I") if digit == "1" else glyph for digit, glyph in zip(text, glyphs, strict=True)]
-    spacing = rng.uniform(-0.01, 0.05) if rng.random() < 0.1 else rng.uniform(0.08, 0.2)  # some digits touch
-    squeeze = rng.uniform(0.85, 1)
+    marked = bool(text) and make.mark != "none" and (make.marked == "all" or _is_ambiguous(text, make))
+    lettered = bool(make.letter) and text.isdecimal()
+    below = (marked and make.mark != "dot") or (lettered and make.letter == "below")
+    rise = rng.uniform(0, 0.14) * below - rng.uniform(0.03, 0.18) * (lettered and make.letter != "below")
+    one = font.glyph("I" if make.plain_one and font.glyph("I").mean() > 200 else "1")
+    glyphs = [_slanted(one if character == "1" else font.glyph(character), make.slant) for character in text]
+    spacing = rng.uniform(-0.01, 0.05) if rng.random() < 0.1 else rng.uniform(0.06, 0.22)  # some digits touch
+    squeeze = rng.uniform(min(make.digit_width), max(make.digit_width))
     widths = [glyph.shape[1] / len(glyph) * squeeze for glyph in glyphs]
-    spacing += max(NARROWEST_ADVANCE - min(widths), 0)
+    spacing += max(NARROWEST_ADVANCE - min(widths, default=1), 0) + rng.uniform(0, 0.15) * ("1" in text)
+    spacing -= 0.5 * abs(make.slant)
     span = sum(widths) + spacing * (len(text) - 1)
-    height = rng.uniform(min(make.digit_height), max(make.digit_height))
-    while np.hypot(span * height / 2, height / 2 + abs(rise)) > REACH:
+    height, dotted = rng.uniform(min(make.digit_height), max(make.digit_height)), marked and make.mark == "dot"
+    room = (0.2 * dotted + span / 2, 0.5 + 0.1 * below)
+    while np.hypot(room[0] * height, room[1] * height + abs(rise)) > REACH * (1 + 0.15 * (make.panel == "rounded")):
         height *= 0.97
-    left = -span * height / 2
+
+    left, spans = -(span + rng.choice([0, 0.3]) * dotted) * height / 2, []
+    top, bottom = -rise - height / 2, -rise + height / 2
     for index, (glyph, width) in enumerate(zip(glyphs, widths, strict=True)):
         if index != lost:
-            _paste(ink, glyph, left, -rise - height / 2, width * height, height)
+            _paste(ink, glyph, left, top, width * height, height)
+            spans.append((left, left + width * height))
         left += (width + spacing) * height
-    if make.letter:
-        letter, size = font.glyph("BINGO"[min(max(number - 1, 0) // 15, 4)]), rng.uniform(0.26, 0.34)
-        width = size * letter.shape[1] / len(letter)
-        _paste(mark, letter, -width / 2, -rise - height / 2 - rng.uniform(0.1, 0.15) - size, width, size)
-    if marked:
-        _draw_mark(mark, make.mark, height / 2 - rise + rng.uniform(0.1, 0.16), rng)
-    if flipped:  # mirrored about the digits, so that it keeps its distance from them
-        mark = np.roll(mark[::-1], -round(2 * rise * UNIT), axis=0)
-    layers = (cv2.resize(layer, (TILE_PX, TILE_PX)) * np.float32(1 / 255) for layer in (disc, ring, ink | mark))
-    return Artwork(*layers)
+    if lettered:
+        letter, size = font.glyph(bingo_letter(int(text))), min(rng.uniform(0.24, 0.45) * height, 0.36)
+        width, gap = size * letter.shape[1] / len(letter), rng.uniform(0.07, 0.2)
+        _paste(mark, letter, -width / 2, bottom + gap if make.letter == "below" else top - gap - size, width, size)
+    if dotted:
+        pen = rng.uniform(0.08, 0.13) * height
+        _dot(mark, left - spacing * height + rng.uniform(0.05, 0.2) * height + pen, bottom - pen, pen, rng)
+    elif marked:
+        _draw_mark(mark, make.mark, bottom + rng.uniform(0.04, 0.2) * min(height, 1), span * height / 2, rng)
+    if flipped:  # turned about the digits, so that it keeps its distance from them
+        mark = np.roll(mark[::-1, ::-1], -round(2 * rise * UNIT), axis=0)
+    layers = [cv2.resize(layer, (TILE_PX, TILE_PX)) * np.float32(1 / 255) for layer in (disc, ring, ink | mark)]
+    plain_one = np.abs(one.astype(int) - one[::-1, ::-1]).sum() < 0.25 * one.sum()
+    return Artwork(layers[0], layers[1], layers[2], tuple(spans), top, bottom, marked or lettered, bool(plain_one))
 
 
-def _draw_mark(canvas: Grey, kind: str, top: float, rng: np.random.Generator) -> None:
-    half = rng.uniform(0.3, 0.46)
+def _is_ambiguous(text: str, make: Make) -> bool:
+    turned = half_turned(text) if text.isdecimal() else None
+    if not turned or turned == text or (turned[0] == "0" and not make.leading_zero):
+        return False
+    return int(turned) in parse_numbers(make.numbers) or text[0] == "0"
+
+
+def _slanted(glyph: Grey, slant: float) -> Grey:
+    if not slant:
+        return glyph
+    height, width = glyph.shape
+    shear = np.array([[1, -slant, max(slant, 0) * height], [0, 1, 0]])
+    leaning = cv2.warpAffine(glyph, shear, (width + round(abs(slant) * height) + 1, height))
+    left, _, across, _ = cv2.boundingRect(leaning)
+    return leaning[:, left : left + max(across, 1)]
+
+
+def _draw_surround(disc: Grey, ring: Grey, make: Make, rng: np.random.Generator) -> None:
+    """Draw the disc or panel, and the ring around the digits."""
+    band = rng.uniform(0.03, 0.14)
+    turn = np.linspace(0, 2 * np.pi, 120)
+    power = {"disc": 1, "oval": 1, "rounded": rng.uniform(0.35, 0.7)}[make.panel]
+    across, down = (np.sign(wave) * np.abs(wave) ** power for wave in (np.cos(turn), np.sin(turn)))
+    if make.panel != "disc":
+        across, down = across * rng.uniform(1, 1.25), down * rng.uniform(0.8, 0.95)
+
+    def edge(scale: float) -> Array:
+        return np.asarray(np.rint(MIDDLE + UNIT * scale * np.c_[across, down]), np.int32)
+
+    outer = rng.uniform(1.18, 1.33) if make.ring == "double" else 1 + band / 2 * (make.ring != "none")
+    cv2.fillPoly(disc, [edge(outer)], 255)
+    if make.ring == "notched":  # as on tournament pool balls: a heavy rim, with points that reach inwards
+        band, count = rng.uniform(0.06, 0.25), int(rng.choice([2, 2, 4, 6]))
+        point = np.array([1.05 - 0.16j, rng.uniform(0.72, 0.9), 1.05 + 0.16j])
+        for corners in point * np.exp(2j * np.pi * np.arange(count) / count)[:, None]:
+            cv2.fillConvexPoly(ring, np.array([_pixel(at.real, at.imag) for at in corners], np.int32), 255)
+        if rng.random() < 0.5:
+            cv2.fillPoly(disc, [edge(1.3)], 255)
+    if make.ring != "none":
+        line = edge(1 + band / 2)
+        line = np.roll(line, -30, axis=0)[15:-15] if make.ring == "open" else line
+        cv2.polylines(ring, [line], False, 255, max(round(band * UNIT), 1))
+
+
+def _dot(canvas: Grey, x: float, y: float, radius: float, rng: np.random.Generator) -> None:
+    if rng.random() < 0.25:
+        _bar(canvas, x - 0.9 * radius, y - 0.9 * radius, x + 0.9 * radius, y + 0.9 * radius)
+    else:
+        _arc(canvas, (x, y), radius, -1)
+
+
+def _draw_mark(canvas: Grey, kind: str, top: float, half_span: float, rng: np.random.Generator) -> None:
+    half = rng.uniform(0.25, 0.46) if rng.random() < 0.5 else max(half_span * rng.uniform(0.8, 1.15), 0.22)
     if kind == "T":
-        pen, gap = rng.uniform(0.04, 0.065), rng.uniform(0.08, 0.12) * (rng.random() < 0.5)
+        half, pen = min(half, 0.5), rng.uniform(0.04, 0.08)
+        gap = rng.uniform(0.08, 0.12) * (rng.random() < 0.5)
         _bar(canvas, -half, top, -gap, top + pen)
         _bar(canvas, gap, top, half, top + pen)
         _bar(canvas, -0.7 * pen, top, 0.7 * pen, 1.02)
     elif kind == "underline":
-        _bar(canvas, -half, top, half, top + rng.uniform(0.06, 0.11))
+        _bar(canvas, -half, top, half, top + rng.uniform(0.04, 0.15))
     elif kind == "arc":
-        pen, radius = rng.uniform(0.08, 0.13), rng.uniform(0.45, 0.7)
-        _arc(canvas, (0, top + pen / 2 - radius), radius, pen, (55, 125))
+        pen, radius = rng.uniform(0.08, 0.15), rng.uniform(0.45, 0.7)
+        _arc(canvas, (0, top + 0.04 + pen / 2 - radius), radius, pen, (55, 125))
+    elif kind == "dot-below":
+        radius = rng.uniform(0.07, 0.14)
+        _dot(canvas, 0, top + radius, radius, rng)
     else:
-        left = -0.55
-        while left < 0.5:
+        half, depth = rng.uniform(0.4, 0.65), rng.uniform(0.25, 0.5)
+        left = -half
+        while left < half - 0.05:
             pen = rng.choice([0.03, 0.03, 0.06, 0.09])
-            _bar(canvas, left, top, left + pen, top + 0.42)
+            _bar(canvas, left, top, left + pen, top + depth)
             left += pen + rng.choice([0.035, 0.06])
 
 
@@ -106,5 +170,6 @@ def _arc(
 
 def _paste(canvas: Grey, glyph: Grey, left: float, top: float, width: float, height: float) -> None:
     x, y = _pixel(left, top)
-    scaled = cv2.resize(glyph, (max(round(width * UNIT), 1), round(height * UNIT)))
-    canvas[y : y + scaled.shape[0], x : x + scaled.shape[1]] |= scaled
+    scaled = cv2.resize(glyph, (max(round(width * UNIT), 1), round(height * UNIT)))[max(-y, 0) :, max(-x, 0) :]
+    window = canvas[max(y, 0) :, max(x, 0) :][: scaled.shape[0], : scaled.shape[1]]
+    window |= scaled[: window.shape[0], : window.shape[1]]

@@ -31,7 +31,10 @@ LUMA = np.array([0.114, 0.587, 0.299], np.float32)
 
 @dataclass(frozen=True)
 class Ball:
-    """`wear` runs from 0 to 1. Print 0 may have `lost` a digit (0 or 1), or have its mark `flipped` to the top."""
+    """`wear` runs from 0 to 1. Print 0 may have `lost` a digit (0 or 1), or have its mark `flipped` to the top.
+
+    `legend` is printed in place of the number: three digits, letters, or nothing.
+    """
 
     number: int
     make: Make
@@ -40,6 +43,16 @@ class Ball:
     wear: float = 0.0
     lost: int | None = None
     flipped: bool = False
+    legend: str | None = None
+
+    @property
+    def text(self) -> str:
+        return f"{self.number:0{1 + self.make.leading_zero}}" if self.legend is None else self.legend
+
+    @cached_property
+    def has_light_ink(self) -> bool:
+        ink, ground = (self._colour(name, True) for name in (self.make.ink_colour, self.make.disc_colour))
+        return bool(ink @ LUMA + ink.min() > ground @ LUMA + ground.min())
 
     @cached_property
     def frames(self) -> Array:
@@ -66,7 +79,10 @@ class Ball:
         across, down = (np.einsum("ij,ij->i", flat, self.frames[:, axis].take(nearest, 0)) for axis in (0, 1))
         columns = np.clip(across * scale + middle, 0, TILE_PX - 1)
         rows = np.clip(down * scale + middle, 0, TILE_PX - 1) + (np.searchsorted(shown, nearest) * TILE_PX).astype("f4")
-        atlas = np.vstack([self._tile(int(index), colour) for index in shown])
+        kinds = [index if self.wear else min(index, 1) for index in shown.tolist()]  # unworn prints are all alike
+        for kind in {(kind, colour) for kind in kinds} - set(self._tiles):
+            self._tiles[kind] = self._tile(*kind)
+        atlas = np.vstack([self._tiles[kind, colour] for kind in kinds])
         maps = columns.reshape(points.shape[:2]), rows.reshape(points.shape[:2])
         albedo = cv2.remap(atlas, *maps, cv2.INTER_LINEAR).reshape(*points.shape[:2], -1)
         if self.make.stripe and self.number >= FIRST_STRIPED:
@@ -75,8 +91,19 @@ class Ball:
         return albedo
 
     @cached_property
+    def _tiles(self) -> dict[tuple[int, bool], Array]:
+        return {}
+
+    def artwork(self, index: int) -> Artwork:
+        return self._damaged_artwork if index == 0 and (self.lost is not None or self.flipped) else self._artwork
+
+    @cached_property
     def _artwork(self) -> Artwork:
-        return draw_print(self.number, self.make, self.font, self.seed)
+        return draw_print(self.text, self.make, self.font, self.seed)
+
+    @cached_property
+    def _damaged_artwork(self) -> Artwork:
+        return draw_print(self.text, self.make, self.font, self.seed, self.lost, self.flipped)
 
     def _colour(self, name: str, colour: bool) -> Array:
         own = self.make.ball_colours[self.seed % len(self.make.ball_colours)]
@@ -84,20 +111,18 @@ class Ball:
         return bgr if colour else (bgr @ LUMA)[None]
 
     def _tile(self, index: int, colour: bool) -> Array:
-        art = self._artwork
-        if index == 0 and (self.lost is not None or self.flipped):
-            art = draw_print(self.number, self.make, self.font, self.seed, self.lost, self.flipped)
+        art = self.artwork(index)
         kept: Array | float = 1.0
         clean: Array | float = 1.0
         if self.wear:
             rng = np.random.default_rng([self.seed, 3, index])
             kept = wear_ink(np.ones_like(art.ink), RADIUS_PX * 0.9, self.wear, rng)
-            clean = dirt(art.ink.shape, RADIUS_PX, self.wear, rng)[..., None] * (art.disc[..., None] > 0)
-            clean += art.disc[..., None] == 0
-        tile = self._colour("ball", colour)
+            clean = dirt(art.ink.shape, RADIUS_PX, self.wear, rng) * (art.disc > 0) + (art.disc == 0)
         layers = (art.disc, art.ring * kept, art.ink * kept)
-        for cover, name in zip(
-            layers, (self.make.disc_colour, self.make.ring_colour, self.make.ink_colour), strict=True
-        ):
-            tile = tile + cover[..., None] * (self._colour(name, colour) - tile)
-        return np.asarray(tile * clean, np.float32)
+        names = (self.make.disc_colour, self.make.ring_colour, self.make.ink_colour)
+        planes = list(self._colour("ball", colour))
+        for cover, name in zip(layers, names, strict=True):
+            planes = [
+                plane + cover * (own - plane) for plane, own in zip(planes, self._colour(name, colour), strict=True)
+            ]
+        return np.asarray(np.atleast_3d(cv2.merge([plane * clean for plane in planes])), np.float32)

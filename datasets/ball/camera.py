@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from numbra.datasets.ball.body import Ball
+from numbra.datasets.ball.stage import Lighting, Placed, Scene, Stage
 from numbra.datasets.wear import clouds, expose
 from numbra.frontend.arrays import Array, Picture
 
@@ -41,11 +42,16 @@ def random_pose(ball: Ball, rng: np.random.Generator, tilt_deg: float | None = N
 
 def photograph(ball: Ball | None, pose: Array, shot: Shot, rng: np.random.Generator) -> tuple[Picture, Picture]:
     """Return the exposures under the two lamp banks. With no ball, the pocket is empty."""
+    first, second = rig_scene(ball, pose, shot, rng).exposures
+    return first, second
+
+
+def rig_scene(ball: Ball | None, pose: Array, shot: Shot, rng: np.random.Generator) -> Scene:
     side = int(np.clip(shot.size_px, *RENDER_PX))
-    scene = _backdrop(side, shot, rng)
+    stage = Stage(_backdrop(side, shot, rng))
     radius, centre = shot.radius * side, (np.array(shot.offset) + 0.5) * side
     if ball:
-        _add_ball(scene, ball, pose, shot, centre, radius)
+        stage.add(Placed(ball, pose, complex(*centre), radius, shot.distance), Lighting(shot.gain))
     lamp_ring, spot, first_lamp = rng.uniform(0.15, 0.4), rng.uniform(0.015, 0.035), rng.uniform(0, 2 * np.pi)
     spot = min(spot, 0.1 * lamp_ring)
     glares = []
@@ -59,9 +65,9 @@ def photograph(ball: Ball | None, pose: Array, shot: Shot, rng: np.random.Genera
         heading = rng.uniform(0, 2 * np.pi)
         y, x = np.ogrid[:side, :side]
         behind = (x - centre[0]) * np.cos(heading) + (y - centre[1]) * np.sin(heading) > radius * (1 - 2 * shot.hidden)
-        scene[behind], glares[0][behind], glares[1][behind] = rng.uniform(0.1, 0.7), 0, 0
-    first, second = (_develop(scene + glare[..., None], shot, rng) for glare in glares)
-    return first, second
+        stage.cover(behind, rng.uniform(0.1, 0.7))
+        glares[0][behind] = glares[1][behind] = 0
+    return stage.scene([_develop(stage.light + glare[..., None], shot, rng) for glare in glares])
 
 
 def _backdrop(side: int, shot: Shot, rng: np.random.Generator) -> Array:
@@ -73,25 +79,6 @@ def _backdrop(side: int, shot: Shot, rng: np.random.Generator) -> Array:
             corners = rng.uniform(0, side, 2) + rng.normal(0, side / 6, (3, 2))
             cv2.fillConvexPoly(scene, corners.astype(np.int32), rng.uniform(0.05, 0.9, channels).tolist())
     return scene
-
-
-def _add_ball(scene: Array, ball: Ball, pose: Array, shot: Shot, centre: Array, radius: float) -> None:
-    left, top = np.clip(centre - radius - 1, 0, len(scene) - 1).astype(int)
-    right, bottom = np.clip(centre + radius + 2, 1, len(scene)).astype(int)
-    x = ((np.arange(left, right) - centre[0]) / radius).astype(np.float32)
-    y = ((np.arange(top, bottom) - centre[1]) / radius).astype(np.float32)[:, None]
-    square = x * x + y * y
-    cover = np.clip((1 - np.sqrt(square)) * np.float32(radius) + 0.5, 0, 1)
-
-    # Where each pixel's ray meets the sphere. `run` is the way along the axis, from the camera.
-    far = float(shot.distance)
-    limb = far * far - 1
-    run = (far - np.sqrt(np.maximum(1 - square, 0))) / (1 + square / limb)
-    spread = run / limb**0.5
-    points = cv2.merge([x * spread, y * spread, far - run])
-    light = np.float32(shot.gain) * (0.2 + 0.8 * np.maximum(points[..., 2], 0))
-    window = scene[top:bottom, left:right]
-    window += cover[..., None] * (ball.albedo(points @ pose, shot.colour) * light[..., None] - window)
 
 
 def _develop(light: Array, shot: Shot, rng: np.random.Generator) -> Picture:

@@ -1,28 +1,22 @@
 """Seeded, labelled pictures of balls."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from numbra.datasets.ball.body import Ball
-from numbra.datasets.ball.camera import Shot, photograph, random_pose
+from numbra.datasets.ball.camera import Shot, random_pose, rig_scene
 from numbra.datasets.ball.make import Make
+from numbra.datasets.ball.stage import Scene
 from numbra.datasets.crops import pick
 from numbra.datasets.fonts.catalogue import Font, Fonts
-from numbra.frontend.arrays import Array, Picture
+from numbra.frontend.arrays import Array
 from numbra.numbers import parse_numbers
 
 MANY_PRINTS = 6  # with fewer, a random pose seldom shows one
 PRESENTED_DEG = 45
 LIGHTEST_EIGHT = 0.38  # the inked share of its box: regular weights pass, light ones do not
-
-
-@dataclass(frozen=True)
-class BallCase:
-    ball: Ball
-    exposures: tuple[Picture, ...]
-    pose: Array
 
 
 @cache
@@ -57,16 +51,15 @@ def presented_pose(ball: Ball, rng: np.random.Generator) -> Array:
     return random_pose(ball, rng, None if ball.make.prints >= MANY_PRINTS else PRESENTED_DEG * np.sqrt(rng.random()))
 
 
-def plain_case(make: Make, fonts: Fonts, wear: float, rng: np.random.Generator, number: int | None = None) -> BallCase:
+def plain_case(make: Make, fonts: Fonts, wear: float, rng: np.random.Generator, number: int | None = None) -> Scene:
     """Return a ball in a rig."""
     ball = random_ball(make, fonts, wear, rng, number)
     shot, pose = rig_shot(rng, colour=len(make.ball_colours) > 1), presented_pose(ball, rng)
-    return BallCase(ball, photograph(ball, pose, shot, rng), pose)
+    return rig_scene(ball, pose, shot, rng)
 
 
-def harsh_case(make: Make, fonts: Fonts, rng: np.random.Generator) -> BallCase:
-    """Return a ball with any mix of wear, misprints, bad light and bad framing: the cases where errors hide."""
-    ball = random_ball(make, fonts, rng.random() * (rng.random() < 0.7), rng)
+def harsh_shot(make: Make, rng: np.random.Generator) -> Shot:
+    """Return a shot in a rig, with any mix of bad light and bad framing."""
     shot = rig_shot(rng, colour=len(make.ball_colours) > 1 and rng.random() < 0.8)
     if rng.random() < 0.3:
         shot = replace(shot, size_px=int(rng.integers(80, 200)))
@@ -80,6 +73,13 @@ def harsh_case(make: Make, fonts: Fonts, rng: np.random.Generator) -> BallCase:
         shot = replace(shot, offset=(rng.uniform(-0.25, 0.25), rng.uniform(-0.15, 0.15)))
     if rng.random() < 0.15:
         shot = replace(shot, blur=rng.uniform(0.005, 0.01))
+    return shot
+
+
+def harsh_case(make: Make, fonts: Fonts, rng: np.random.Generator) -> Scene:
+    """Return a ball with any mix of wear, misprints, bad light and bad framing: the cases where errors hide."""
+    ball = random_ball(make, fonts, rng.random() * (rng.random() < 0.7), rng)
+    shot = harsh_shot(make, rng)
     damage = rng.random()
     if damage < 0.2 and ball.number > 9:
         ball = replace(ball, lost=int(rng.integers(2)))
@@ -87,4 +87,18 @@ def harsh_case(make: Make, fonts: Fonts, rng: np.random.Generator) -> BallCase:
         ball = replace(ball, flipped=True)
     damaged = ball.flipped or ball.lost is not None
     pose = random_pose(ball, rng, rng.uniform(0, 35)) if damaged else presented_pose(ball, rng)
-    return BallCase(ball, photograph(ball, pose, shot, rng)[: 1 if rng.random() < 0.25 else 2], pose)
+    scene = rig_scene(ball, pose, shot, rng)
+    return replace(scene, exposures=scene.exposures[: 1 if rng.random() < 0.25 else 2])
+
+
+def is_misprint(scene: Scene) -> bool:
+    """Return whether the only print within 60° of the camera is a sound print of another number.
+
+    Its mark is then on the wrong side, or it has lost a digit and has no ring or disc to show the gap.
+    """
+    placed, make = scene.balls[scene.main], scene.ball.make
+    bare = make.ring == "none" and make.disc_colour == "ball"
+    if not (scene.ball.flipped or (bare and scene.ball.lost is not None)):
+        return False
+    others = (placed.project(index, np.zeros(1, complex)) for index in range(1, make.prints))
+    return not any(scene.shows(0, place)[0] and facing[0] > 0.5 for place, facing in others)

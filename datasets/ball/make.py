@@ -35,7 +35,8 @@ def _list(value: object) -> object:
 
 
 Degrees = Annotated[float, Field(ge=12, le=45)]
-Height = Annotated[float, Field(ge=0.5, le=1.4)]
+Height = Annotated[float, Field(ge=0.5, le=1.6)]
+Width = Annotated[float, Field(ge=0.5, le=1.5)]
 Colour = Annotated[str, AfterValidator(_colour)]
 OwnColour = Annotated[str, AfterValidator(_plain_colour)]
 
@@ -45,14 +46,19 @@ class Make(Settings):
 
     format: Literal[1] = 1
     numbers: Annotated[str, AfterValidator(checked_numbers)] = DEFAULT_NUMBERS
-    ring: Literal["closed", "open", "double", "none"] = "closed"
-    mark: Literal["T", "underline", "arc", "barcode", "none"] = "T"
+    ring: Literal["closed", "open", "double", "notched", "none"] = "closed"
+    panel: Literal["disc", "oval", "rounded"] = "disc"
+    mark: Literal["T", "underline", "arc", "barcode", "dot", "dot-below", "none"] = "T"
     marked: Literal["all", "ambiguous"] = "all"
-    letter: bool = False
+    letter: bool | Literal["above", "below"] = False  # true is above
+    leading_zero: bool = False
+    plain_one: bool = False  # a 1 is one stroke, in the fonts whose I is
+    slant: Annotated[float, Field(ge=-0.4, le=0.4)] = 0  # by which the top of a digit leans right, in its heights
     stripe: bool = False
     prints: Literal[1, 2, 4, 6, 8, 12] = 12
     print_radius_deg: Annotated[tuple[Degrees, Degrees], BeforeValidator(_span)] = (23, 29)
     digit_height: Annotated[tuple[Height, Height], BeforeValidator(_span)] = (0.8, 1.05)  # in print radii
+    digit_width: Annotated[tuple[Width, Width], BeforeValidator(_span)] = (0.85, 1)  # as a share of the font's own
     ball_colours: Annotated[tuple[OwnColour, ...], BeforeValidator(_list), Field(min_length=1)] = ("#f4f2ea",)
     disc_colour: Colour = "ball"
     ring_colour: Colour = "#151515"

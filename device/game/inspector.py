@@ -16,6 +16,7 @@ from numbra.reader import Reader
 from numbra.results import BallReading, Code
 
 SURE_ALONE = 0.999  # a less confident look needs another that at least guesses the same
+SUPPORTING = 2.0  # the evidence from which a second print bears the first out
 EMPTY_LOOKS = 2  # a pocket taken for empty loses its ball, so even fast mode looks twice
 
 
@@ -38,6 +39,9 @@ def conclude(readings: list[BallReading], agreeing: int) -> Finding | None:
     # A ball that is hard to read gets many looks, and one of them may be sure and wrong.
     guesses = [reading.guess for reading in readings if reading.guess is not None]
     borne_out = len(guesses) > 1 or any(reading.confidence >= SURE_ALONE for reading in accepted)
+    # Looks that each rest on one print may all show the same damage. They do not add up: most of them must be sure.
+    if all(sum(seen.evidence > SUPPORTING for seen in reading.prints) < 2 for reading in accepted):
+        borne_out &= 2 * len(accepted) > len(guesses)
     if borne_out and len(accepted) >= max(agreeing, 2 * (len(set(guesses)) > 1)):
         return Finding(number=numbers[0], confidence=min(reading.confidence for reading in accepted))
     if len(readings) >= EMPTY_LOOKS and all(reading.code is Code.NO_BALL for reading in readings):

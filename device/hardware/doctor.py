@@ -17,6 +17,8 @@ from numbra.device.hardware.roller import has_rolled
 from numbra.device.journal.journal import Journal
 from numbra.device.link.serial_link import Link
 from numbra.errors import HardwareError, NumbraError, RefusedError
+from numbra.frontend.ball.digits import FLAT_PX, flat_ink
+from numbra.frontend.ball.judgement import Kind
 from numbra.reader import Reader
 from numbra.results import Code
 
@@ -26,7 +28,8 @@ POCKETS = 4
 MAX_STRAY_LIGHT = 0.35  # of the lit level: more would hide a dead lamp bank
 MAX_CLIPPED = 0.05
 MIN_BALL_PX, MIN_FILL = 120, 0.4
-MIN_SHARPNESS = 0.19  # the steepest edges of the ink, in full contrasts per pixel of a flattened print
+MIDDLE = slice(FLAT_PX // 6, -FLAT_PX // 6)  # of a flattened print, clear of its ring
+MIN_SHARPNESS = 0.24  # the steepest edges of the ink, in full contrasts per pixel of a flattened print
 
 
 class Question(Enum):
@@ -143,7 +146,7 @@ class Doctor:
 
     def _framing(self) -> str:
         trace = self._look()
-        if not trace.view:
+        if not trace.view or trace.reading.code is Code.NO_BALL:
             raise HardwareError("no ball shows; put one in the reading pocket, and aim the camera at it")
         ball, (height, width) = trace.view.outline, trace.merged.shape[:2]
         if min(ball.x, ball.y, width - ball.x, height - ball.y) < 0.97 * ball.radius:
@@ -154,10 +157,12 @@ class Doctor:
 
     def _focus(self) -> str:
         view = self._look().view
-        if not view or not view.faces:
+        prints = [seen.judged for seen in view.prints if seen.judged.kinds[Kind.JUNK] < 0.5] if view else []
+        if not view or not prints:
             raise HardwareError("no print shows on the ball; turn the lens until its digits are sharp")
-        ink = cv2.GaussianBlur(view.faces[0].ink, (3, 3), 0)
-        if (sharpness := np.percentile(np.hypot(*np.gradient(ink)), 98)) < MIN_SHARPNESS:
+        ink = cv2.GaussianBlur(flat_ink(view.sphere, prints[0].pose, prints[0].light), (3, 3), 0)[MIDDLE, MIDDLE]
+        sharpness = np.percentile(np.hypot(*np.gradient(ink)), 98) / max(float(np.percentile(ink, 96)), 1e-3)
+        if sharpness < MIN_SHARPNESS:
             raise HardwareError(
                 f"the print is blurred (sharpness {sharpness:.2f}, under {MIN_SHARPNESS}); turn the lens"
             )

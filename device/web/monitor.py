@@ -99,13 +99,13 @@ def build_app(station: Station, token: str) -> fastapi.FastAPI:
 
     @app.get("/looks/{look}/stages.jpg")
     def stages(look: Count) -> Response:
-        return _jpeg(explain_ball(reader.trace_ball(*files_of(look)), reader.recognizer))
+        return _jpeg(explain_ball(reader.trace_ball(*files_of(look))))
 
     @app.get("/ball.jpg")
     def last_stages() -> Response:
         if not (trace := station.inspector.last_ball):
             return Response(status_code=204)
-        return _jpeg(explain_ball(trace, reader.recognizer))
+        return _jpeg(explain_ball(trace))
 
     @app.post("/request")
     def act(request: Request) -> dict[str, str]:

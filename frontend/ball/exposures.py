@@ -10,6 +10,8 @@ DARK_LEVEL = 10  # of 255: a lit, empty pocket is brighter than this
 DEAD_BANK_RATIO = 0.35  # one lamp bank never lights the scene this much less than the other
 CHANGE = 0.15  # of the brightest paper
 HALOS = 0.012  # of the frame: the soft edges of hot spots, which are no brighter than paper
+OTHER_HUE = 0.2  # the summed change in the shares of blue, green and red; noise and lamps change them by less
+OTHER_INK = 0.015  # of a print's area: about the stroke that makes an 8 of a 3
 MIN_INK_DEPTH = 0.15  # below this there is only noise to compare
 MIN_AGREEMENT = 0.7  # a still ball gives over 0.8; one that moved by a stroke's width, under 0.6
 
@@ -45,6 +47,27 @@ def are_alike(first: Picture, second: Picture) -> bool:
     paper = int(cv2.min(first, second).max())
     changed = (cv2.absdiff(first, second) > int(CHANGE * paper)) & (cv2.max(first, second) <= paper)
     return bool(np.count_nonzero(changed) < HALOS * first.size)
+
+
+def differ_in_colour(first: Picture, second: Picture, centre: complex, radius: float) -> bool:
+    """Return whether a ball has another hue in each of two exposures. One lamp bank may be brighter than the other."""
+    if first.ndim == 2 or second.ndim == 2:
+        return False
+    side = (max(round(1.3 * radius), 1),) * 2
+    cells = [
+        cv2.resize(cv2.getRectSubPix(frame, side, (centre.real, centre.imag)), (12, 12)) + 20.0
+        for frame in (first, second)
+    ]
+    hues = [cell / cell.sum(2, keepdims=True) for cell in cells]
+    return bool(np.mean(np.abs(hues[0] - hues[1]).sum(2) > OTHER_HUE) > 0.3)
+
+
+def ink_differs(first: Grey, second: Grey) -> bool:
+    """Return whether one view of a print has ink where the other has paper. A hot spot is brighter than both."""
+    darkest, brightest, _, _ = cv2.minMaxLoc(cv2.min(first, second))
+    glare = cv2.dilate(cv2.max(first, second), np.ones((3, 3), np.uint8)) > brightest + 0.1 * (255 - brightest) + 4
+    changed = (cv2.absdiff(first, second) > 0.45 * (brightest - darkest)) & ~glare
+    return bool(np.count_nonzero(changed) > OTHER_INK * first.size)
 
 
 def has_moved(first: Grey, second: Grey) -> bool:

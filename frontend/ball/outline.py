@@ -1,109 +1,97 @@
-"""Locate balls in a frame."""
+"""Propose the circles in a frame that may be balls, and sample each for the print network to judge."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
 import cv2
 import numpy as np
 
-from numbra.frontend.arrays import Picture
-from numbra.frontend.ball.circles import RAY_X, RAY_Y, RAYS, fit_loops
+from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.hough import HoughAccumulator, find_edges
-from numbra.frontend.ball.silhouette import find_silhouettes
-from numbra.frontend.image import shrink
+from numbra.frontend.image import shrink, to_colour
 
-VOTE_SIZE_PX, FIT_SIZE_PX = 104, 224
-SMALLEST, LARGE, LARGEST = 0.09, 0.25, 0.62  # radius, in lengths of the frame's longer side
-SMALLEST_SILHOUETTE, ROUNDISH = 0.025, 0.4  # against a plain backdrop, a much smaller ball can be found
-COARSE_PX = 45  # a smaller radius at FIT_SIZE_PX is not exact enough
-STEPS = np.linspace(0.85, 1.15, 25, dtype=np.float32)
+VOTE_PX = 80  # the frame's longer side, when looking for large balls
+LARGE = (0.11, 0.62)  # their radius, in lengths of that side
+SMALL_PX = (9, 19)  # the radii looked for in each of the finer pictures, which double in size
+SMALLEST_PX, SMALLEST = 20, 0.024  # a ball's radius: in the frame's pixels, and in lengths of its longer side
 LIFT_SHADOWS = (255 * np.log1p(np.arange(256) / 30) / np.log1p(255 / 30)).astype(np.uint8)  # a limb is dim
-FAINTEST_EDGE = 2.5  # grey levels over two steps
-MIN_COMPLETENESS = 0.3  # worth a look for prints
-WHOLE = 0.9  # a silhouette this round needs no second opinion
+RING_RADII, RING_ANGLES = np.linspace(0.3, 1.44, 20), 32  # in radii of the circle
+RING = (RING_RADII[:, None] * np.exp(2j * np.pi * np.arange(RING_ANGLES) / RING_ANGLES)).astype(np.complex64)
+SAMPLED_RADIUS_PX = 15  # a circle is sampled from the smallest picture in which it is still this large
 
 
 @dataclass(frozen=True)
 class Outline:
-    """A circle in frame pixels, and the share of it along which an edge shows."""
+    """A ball's circle in frame pixels. `belief` is the chance that it is one, and `visible` the share of it in view."""
 
     x: float
     y: float
     radius: float
-    completeness: float
-    solid: bool  # it stands out from a plain backdrop, so something is there, round or not
+    belief: float = 1.0
+    visible: float = 1.0
 
     @property
-    def prominence(self) -> float:
-        return self.completeness * float(np.sqrt(self.radius))
-
-    def distance_to(self, other: "Outline") -> float:
-        return float(np.hypot(self.x - other.x, self.y - other.y))
-
-    def holds(self, other: "Outline") -> bool:
-        return other.radius < 0.85 * self.radius and self.distance_to(other) + 0.7 * other.radius < self.radius
+    def centre(self) -> complex:
+        return complex(self.x, self.y)
 
 
-def find_outlines(frame: Picture, close: bool = False) -> list[Outline]:
-    """Return the circles that may be balls, the most prominent first. `close` frames are cut to one already."""
-    fine = shrink(frame, FIT_SIZE_PX)
-    side = max(fine.shape[:2])
-    shapes = find_silhouettes(fine, SMALLEST_SILHOUETTE * side)
-    circles = [shape for shape in shapes if shape[2] > SMALLEST * side or shape[3] >= ROUNDISH]  # else it is dirt
-    solid = len(circles)
-    if not circles or min(share for *_, share in circles) < WHOLE:
-        circles += [circle for circle in _edge_circles(fine) if circle[3] >= MIN_COMPLETENESS]
-    zoom = max(frame.shape[:2]) / max(fine.shape[:2])
-    outlines = [
-        Outline((x + 0.5) * zoom - 0.5, (y + 0.5) * zoom - 0.5, radius * zoom, share, index < solid)
-        for index, (x, y, radius, share) in enumerate(circles)
-    ]
-    outlines.sort(key=lambda outline: -outline.prominence)
-    if outlines and outlines[0].solid and outlines[0].radius < COARSE_PX * zoom and zoom > 1.5 and not close:
-        outlines[0] = _close_up(frame, outlines[0])
-    return outlines
+class Circles:
+    """The circles of one frame. A set of them is a pair of arrays: complex centres, x + iy, and radii."""
+
+    def __init__(self, frame: Picture) -> None:
+        self._frame, self._side = frame, max(frame.shape[:2])
+        self._pyramid = [frame]
+
+    def large(self, count: int) -> tuple[Array, Array]:
+        """Return the circle that fills the frame, and the `count` large ones that most edges vote for."""
+        height, width = self._frame.shape[:2]
+        centres, radii = self._voted(VOTE_PX, (LARGE[0] * VOTE_PX, LARGE[1] * VOTE_PX), 20, count)
+        return np.append(complex(width - 1, height - 1) / 2, centres), np.append(0.42 * min(width, height), radii)
+
+    def small(self) -> tuple[Array, Array]:
+        """Return circles of every smaller size, about as many as could lie side by side."""
+        found, side = [(np.zeros(0, complex), np.zeros(0))], VOTE_PX
+        while SMALL_PX[0] / side > max(SMALLEST, SMALLEST_PX / self._side):
+            side *= 2
+            found.append(self._voted(side, SMALL_PX, 8, side * side // 400))
+        centres, radii = map(np.concatenate, zip(*found, strict=True))
+        return centres, radii
+
+    def rings(self, centres: Array, radii: Array, grid: Array = RING) -> Array:
+        """Return each circle's surroundings in colour, as (circle, radius, angle, channel)."""
+        rings = np.zeros((len(radii), *RING.shape, 3), np.uint8)
+        levels = np.maximum(np.log2(radii / SAMPLED_RADIUS_PX), 0).astype(int)
+        for level in set(levels.tolist()):
+            chosen, picture = levels == level, self._level(level)
+            scale = max(picture.shape[:2]) / self._side
+            middle = ((centres[chosen] + 0.5 + 0.5j) * scale - 0.5 - 0.5j).astype(np.complex64)
+            places = middle[:, None] + (radii[chosen] * scale).astype(np.float32)[:, None] * grid.ravel()
+            rings[chosen] = to_colour(sample(picture, places)).reshape(-1, *RING.shape, 3)
+        return rings
+
+    def _level(self, level: int) -> Picture:
+        while len(self._pyramid) <= level:
+            self._pyramid.append(shrink(self._pyramid[-1], max(self._pyramid[-1].shape[:2]) / 2))
+        return self._pyramid[level]
+
+    def _voted(self, side: int, radii_px: tuple[float, float], steps: int, count: int) -> tuple[Array, Array]:
+        source = self._level(max(int(np.log2(self._side / side)), 0))
+        scale = side / max(source.shape[:2])
+        size = [max(round(length * scale), 4) for length in source.shape[1::-1]]
+        coarse = cv2.LUT(cv2.resize(source, size), LIFT_SHADOWS)
+        votes = _accumulator(coarse.shape[:2], radii_px, steps).propose(find_edges(coarse).both_ways(), weakest=0.2)
+        x, y, radius = np.reshape(list(islice(votes, count)), (-1, 3)).T
+        zoom = self._side / side
+        return (x + 0.5 + 1j * (y + 0.5)) * zoom - 0.5 - 0.5j, radius * zoom
 
 
-def _close_up(frame: Picture, rough: Outline) -> Outline:
-    """Return a small ball's outline as the full resolution shows it."""
-    left, top, right, bottom = (
-        max(int(centre + side * 1.5 * rough.radius), 0) for side in (-1, 1) for centre in (rough.x, rough.y)
-    )
-    closer = (
-        find_outlines(frame[top : bottom + 1, left : right + 1], close=True)
-        if min(right - left, bottom - top) > rough.radius
-        else []
-    )
-    if not closer or abs(closer[0].radius / rough.radius - 1) > 0.3:
-        return rough
-    return replace(closer[0], x=closer[0].x + left, y=closer[0].y + top, solid=True)
+def sample(picture: Picture, places: Array) -> Picture:
+    """Return the picture at a table of complex places. Outside it all is black."""
+    pairs = np.ascontiguousarray(places, np.complex64).view(np.float32).reshape(*places.shape, 2)
+    return cv2.remap(picture, pairs, None, cv2.INTER_LINEAR)
 
 
-def _edge_circles(fine: Picture) -> list[tuple[float, float, float, float]]:
-    fine = cv2.LUT(fine, LIFT_SHADOWS)
-    coarse = shrink(fine, VOTE_SIZE_PX)
-    circles = _accumulator(*coarse.shape[:2]).propose(find_edges(coarse).both_ways(), weakest=0.2)
-    guesses = np.reshape(list(islice(circles, 60)), (-1, 3))
-    large = guesses[:, 2] > LARGE * max(coarse.shape[:2])  # prints must not crowd the ball itself out
-    guesses = np.vstack([guesses[large][:7], guesses[~large][:6]])
-    if not len(guesses):
-        return []
-    zoom = max(fine.shape[:2]) / max(coarse.shape[:2])
-    x, y, radius = (guesses * zoom + np.array([1, 1, 0]) * (zoom - 1) / 2).T.astype(np.float32)
-    reach = radius[:, None, None] * STEPS
-    columns, rows = x[:, None, None] + reach * RAY_X[:, None], y[:, None, None] + reach * RAY_Y[:, None]
-    smooth = cv2.GaussianBlur(fine, (5, 5), 0.9).astype(np.float32)
-    maps = columns.reshape(-1, len(STEPS)), rows.reshape(-1, len(STEPS))
-    rays = cv2.remap(smooth, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    rays = rays.reshape(len(guesses), RAYS, len(STEPS), -1)
-    edges = np.abs(rays[:, :, 2:] - rays[:, :, :-2]).max(3)
-    loops = fit_loops(edges, STEPS[1:-1], 3, FAINTEST_EDGE)
-    size, dx, dy = loops.shape.T * radius
-    return list(zip(*(part.tolist() for part in (x + dx, y + dy, size, loops.on_edge.mean(1))), strict=True))
-
-
-@lru_cache(4)
-def _accumulator(height: int, width: int) -> HoughAccumulator:
-    side = max(height, width)
-    return HoughAccumulator((height, width), (SMALLEST * side, LARGEST * side), count=30, cell_px=2)
+@lru_cache(8)
+def _accumulator(shape: tuple[int, int], radii_px: tuple[float, float], steps: int) -> HoughAccumulator:
+    return HoughAccumulator(shape, radii_px, steps, cell_px=2)

@@ -1,7 +1,6 @@
 """The entry to the ball front end, for reading, harvesting and training crops alike."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,60 +8,61 @@ import numpy as np
 from numbra.errors import ImageError
 from numbra.frontend.arrays import Picture
 from numbra.frontend.ball.emptiness import is_empty
-from numbra.frontend.ball.exposures import are_alike, has_moved, is_dark, merge, whiteness
-from numbra.frontend.ball.sphere import cut_out
-from numbra.frontend.ball.view import BallView, Viewer
+from numbra.frontend.ball.exposures import are_alike, differ_in_colour, has_moved, ink_differs, is_dark, merge
+from numbra.frontend.ball.outline import Circles, Outline
+from numbra.frontend.ball.sphere import Pose, Sphere, square_grid
 from numbra.frontend.image import Source, load_photo
 from numbra.frontend.stopwatch import Stopwatch
 
 ENOUGH_PX = 1600  # the smallest ball that is looked for then spans 80
+DIGITS = square_grid(24, 16)  # a print's digits, and little else
 
 
 class BallScene:
-    """One or two exposures of a ball, loaded and merged. The later stages run when they are asked for.
+    """One or two exposures, loaded and merged. Outlines are in the pixels of `merged`, each `zoom` of the original's.
 
     Example:
-        >>> view = BallScene(["a.png", "b.png"]).full_search()
-        >>> tilts = [flat.place.tilt_deg for flat in view.faces]
+        >>> scene = BallScene(["a.png", "b.png"])
+        >>> centres, radii = scene.circles.large(12)
     """
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.watch = Stopwatch()
-        self.exposures = _load_exposures(sources)
+        self.exposures, self.zoom = _load_exposures(sources)
         self.watch.lap("exposures")
         self.merged, self.is_dark = merge(self.exposures), is_dark(self.exposures)
-        self._alike = len(self.exposures) == 1 or are_alike(*self.exposures)
+        self.circles = Circles(self.merged)
         self.watch.lap("merge")
 
-    def quick_search(self) -> BallView | None:
-        """Return the clearest circle with its two clearest prints, or None if only a full search can tell."""
-        return self._viewer.quick_search() if self._alike else None
+    def unwarp(self, outline: Outline) -> Sphere:
+        return Sphere(self.merged, outline)
 
-    def full_search(self) -> BallView | None:
-        """Return the most complete ball with all its prints, or None if there is no ball."""
-        return None if self._is_empty else self._viewer.full_search()
+    def is_empty(self) -> bool:
+        return is_empty(self.exposures)
 
-    def has_moved(self, view: BallView | None) -> bool:
-        """Return whether the ball that a full search found, or else anything in view, moved between the exposures."""
-        if self._alike or self._is_empty:
+    def differs_in_colour(self, outline: Outline) -> bool:
+        return differ_in_colour(self.exposures[0], self.exposures[-1], outline.centre, outline.radius)
+
+    def prints_differ(self, outline: Outline, poses: Sequence[Pose]) -> bool:
+        """Return whether the ink of these prints differs between the exposures in a way that glare may not explain."""
+        if len(self.exposures) == 1 or not poses:
             return False
-        first, second = (cut_out(frame, view.outline).grey if view else whiteness(frame) for frame in self.exposures)
-        moved = has_moved(first, second)
-        self.watch.lap("merge")
-        return moved
+        spheres = [Sphere(frame, outline) for frame in self.exposures]
+        return any(ink_differs(*(sphere.flatten(pose, DIGITS) for sphere in spheres)) for pose in poses)
 
-    @cached_property
-    def _viewer(self) -> Viewer:
-        return Viewer(self.merged, self.watch)
+    def has_changed(self, outline: Outline) -> bool:
+        """Return whether a ball differs between the exposures by more than its glare."""
+        if len(self.exposures) == 1:
+            return False
+        first, second = self.exposures
+        if self.differs_in_colour(outline):
+            return True
+        if are_alike(first, second):
+            return False
+        return has_moved(*(Sphere(frame, outline).grey for frame in self.exposures))
 
-    @cached_property
-    def _is_empty(self) -> bool:
-        empty = is_empty(self.exposures)
-        self.watch.lap("outline")
-        return empty
 
-
-def _load_exposures(sources: Sequence[Source]) -> list[Picture]:
+def _load_exposures(sources: Sequence[Source]) -> tuple[list[Picture], float]:
     photos = [load_photo(source, ENOUGH_PX) for source in sources]
     first, last = photos[0], photos[-1]
     if first.size != last.size:
@@ -71,5 +71,5 @@ def _load_exposures(sources: Sequence[Source]) -> list[Picture]:
         raise ImageError(f"two exposures must have the same size, but {sizes[0]} and {sizes[1]}")
     # Large pictures in different formats may have been shrunk by different amounts.
     if first.pixels.shape[:2] != last.pixels.shape[:2]:
-        return [first.pixels, cv2.resize(last.pixels, first.pixels.shape[1::-1])]
-    return [photo.pixels for photo in photos]
+        return [first.pixels, cv2.resize(last.pixels, first.pixels.shape[1::-1])], first.shrunk_by
+    return [photo.pixels for photo in photos], first.shrunk_by

@@ -1,129 +1,129 @@
-"""The ball as a unit sphere: x right, y down, z towards the camera."""
+"""Unwarp a ball. Points on it are complex numbers on its stereographic map, which keeps the shape of a small print.
+
+The point that faces the camera is 0, and one that is tilted by an angle lies at the tangent of half that angle.
+"""
 
 import cmath
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
-from numbra.frontend.arrays import Array, Grey, Mask, Picture
+from numbra.frontend.arrays import Array, Grey, Picture
 from numbra.frontend.ball.exposures import whiteness
-from numbra.frontend.ball.outline import Outline
+from numbra.frontend.ball.outline import Outline, sample
 from numbra.frontend.image import shrink
 
-CAMERA_DISTANCE = 10  # in ball radii; 8 to 12 fits real rigs, and the ellipse fit of each print absorbs the rest
-LIMB_Z = 0.17  # beyond 80° from the camera nothing can be made out
-WORKING_PX = 280  # across the ball and its margin: the smallest prints still span a flat print's pixels
-MAP_PX, MAP_SCALE = 128, 70  # the stereographic map's side, and its pixels per unit
+CAMERA_DISTANCE = 10  # in ball radii; the print network is trained to put up with 4 to 20
+LIMB = 0.78  # on the map, a tilt of 76°; beyond it the frame is shown at an even pace, as nothing is legible there
+PAST_LIMB = 0.2  # that pace, in ball radii for a unit of the map
+MARGIN = 1.08  # of the cut-out, in ball radii
+WORKING_RADIUS_PX = 100
+MAP_PX, MAP_SCALE = 160, 108  # the map's side, and its pixels for a unit: it reaches a tilt of 73°
+MAP_MIDDLE = (1 + 1j) * (MAP_PX - 1) / 2
+MESH = 4  # the sphere is smooth enough to project every fourth pixel, and interpolate
+FOCAL = math.sqrt(CAMERA_DISTANCE**2 - 1)
 
-Point = tuple[float, float, float]
+
+def project(points: Array) -> Array:
+    """Return where points of the map show, from the ball's centre and in its radii."""
+    reach = np.maximum(np.abs(points), np.float32(1e-6))
+    near = np.minimum(reach, LIMB)
+    shown = near * (2 * FOCAL) / (near * near * (CAMERA_DISTANCE + 1) + (CAMERA_DISTANCE - 1)) + PAST_LIMB * (
+        reach - near
+    )
+    return np.asarray(points * (shown / reach))
+
+
+def unproject(places: Array) -> Array:
+    """Return the points of the map that show at places within the unit circle."""
+    depth = np.sqrt(np.maximum(1 - np.abs(places) ** 2, 0))
+    return np.asarray(places * FOCAL / ((CAMERA_DISTANCE + 1) * (1 + depth)))
+
+
+def square_grid(side_px: int, unit_px: float) -> Array:
+    """Return the places of every MESH-th pixel of a square picture, from its middle and in units of `unit_px`."""
+    line = (np.arange(-MESH, side_px + MESH, MESH) + (MESH - 1) / 2 - (side_px - 1) / 2) / unit_px
+    return (line + 1j * line[:, None]).astype(np.complex64)
+
+
+def _refined(mesh: Array) -> Array:
+    pairs = np.ascontiguousarray(mesh, np.complex64).view(np.float32).reshape(*mesh.shape, 2)
+    return cv2.resize(pairs, None, fx=MESH, fy=MESH)[MESH:-MESH, MESH:-MESH].view(np.complex64)[..., 0]
+
+
+MAP_PLACES = project(_refined(square_grid(MAP_PX, MAP_SCALE)))
 
 
 @dataclass(frozen=True)
-class Sphere:
-    """A ball cut out of its frame at working size; centre and radius are in the cut-out's pixels."""
+class Pose:
+    """Where a print lies. It turns the ball so that `centre` faces the camera, then turns and scales by `size`.
 
-    grey: Grey
-    x: float
-    y: float
-    radius: float
+    A print's own plane has x to the right and y down, in digit heights from the middle of its digits.
+    """
 
-    def project(self, points: Array) -> tuple[Array, Array]:
-        """Return the columns and rows at which points (3, …) of the sphere show."""
-        scale = np.float32(self.radius * (CAMERA_DISTANCE**2 - 1) ** 0.5) / (CAMERA_DISTANCE - points[2])
-        return self.x + points[0] * scale, self.y + points[1] * scale
-
-    def sample(self, columns: Array, rows: Array) -> Grey:
-        return cv2.remap(self.grey, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-    @property
-    def is_cut_off(self) -> bool:
-        height, width = self.grey.shape
-        return min(self.x, self.y, width - self.x, height - self.y) < self.radius - 1
-
-    def shows(self, disc: "Disc") -> bool:
-        """Return whether all of a disc is surely in view."""
-        return not self.is_cut_off and math.cos(math.acos(min(disc.centre[2], 1)) + 1.1 * disc.radius) > LIMB_Z
-
-    def in_view(self, columns: Array, rows: Array, depths: Array) -> Mask:
-        """Return which points lie on this side of the limb, and within the frame."""
-        seen, (height, width) = depths > LIMB_Z, self.grey.shape
-        if self.is_cut_off:
-            seen &= (columns > -1) & (columns < width) & (rows > -1) & (rows < height)
-        return seen
-
-
-@dataclass(frozen=True, eq=False)
-class Disc:
-    """A round patch of the ball. `size` is its radius on the plane that touches the ball at its centre."""
-
-    centre: Point
-    size: float
-
-    @property
-    def radius(self) -> float:
-        """In radians."""
-        return math.asin(min(self.size, 1))
+    centre: complex
+    size: complex
 
     @property
     def tilt_deg(self) -> float:
-        return math.degrees(math.acos(min(self.centre[2], 1)))
+        return math.degrees(2 * math.atan(abs(self.centre)))
 
-    @property
-    def axes(self) -> tuple[Point, Point, Point]:
-        """The rotation that takes the point facing the camera to the centre, without twist."""
-        x, y, z = self.centre
-        k = 1 / (1 + z)
-        return (1 - x * x * k, -x * y * k, x), (-x * y * k, 1 - y * y * k, y), (-x, -y, z)
+    def to_map(self, points: Array) -> Array:
+        turned = points * self.size
+        return np.asarray((turned + self.centre) / (1 - turned * self.centre.conjugate()))
 
-    def point_at(self, u: float, v: float) -> Point:
-        """Return the point of the ball under a point of the tangent plane."""
-        (a, b, c), (d, e, f), (g, h, i) = self.axes
-        w = math.sqrt(max(1 - u * u - v * v, 0))
-        return a * u + b * v + c * w, d * u + e * v + f * w, g * u + h * v + i * w
+    def from_map(self, points: Array) -> Array:
+        return np.asarray((points - self.centre) / ((1 + points * self.centre.conjugate()) * self.size))
 
-    def angle_to(self, other: "Disc") -> float:
-        return 2 * math.asin(min(math.dist(self.centre, other.centre) / 2, 1))
+    def moved(self, shift: complex, change: complex) -> "Pose":
+        """Return the pose with its middle at `shift` on this one's plane, and its size times e to the `change`."""
+        turned = shift * self.size
+        below = 1 - turned * self.centre.conjugate()
+        centre = (turned + self.centre) / below
+        stretch = (1 + abs(self.centre) ** 2) / (below * below * (1 + abs(centre) ** 2))
+        return Pose(centre, self.size * stretch * cmath.exp(change))
 
+    def turned(self) -> "Pose":
+        return Pose(self.centre, -self.size)
 
-def cut_out(frame: Picture, outline: Outline) -> Sphere:
-    reach = outline.radius * 1.05
-    left, top = max(int(outline.x - reach), 0), max(int(outline.y - reach), 0)
-    region = frame[top : max(int(outline.y + reach), top) + 1, left : max(int(outline.x + reach), left) + 1]
-    grey = whiteness(shrink(region, WORKING_PX))
-    scale = max(grey.shape) / max(region.shape[:2])
-    x, y = (outline.x - left + 0.5) * scale - 0.5, (outline.y - top + 0.5) * scale - 0.5
-    return Sphere(grey, x, y, outline.radius * scale)
+    def distance_to(self, other: "Pose") -> float:
+        """Return how far apart the two middles are, in this one's digit heights."""
+        return abs((other.centre - self.centre) / ((1 + other.centre * self.centre.conjugate()) * self.size))
 
 
-def _stereographic_points() -> Array:
-    v, u = (np.mgrid[:MAP_PX, :MAP_PX] - (MAP_PX - 1) / 2) / MAP_SCALE
-    square = u * u + v * v
-    inside = np.minimum(1, np.sqrt((1 - LIMB_Z) / (1 + LIMB_Z) / square))  # repeat the limb outwards: no false edge
-    u, v, square = u * inside, v * inside, square * inside**2
-    return np.asarray(np.stack([2 * u, 2 * v, 1 - square]) / (1 + square), np.float32)
+class Sphere:
+    """A ball cut out of its frame, in grey and at working size."""
 
+    def __init__(self, frame: Picture, outline: Outline) -> None:
+        self.outline, reach = outline, outline.radius * MARGIN
+        height, width = frame.shape[:2]
+        left, top = min(max(int(outline.x - reach), 0), width - 1), min(max(int(outline.y - reach), 0), height - 1)
+        region = frame[top : max(int(outline.y + reach), top) + 1, left : max(int(outline.x + reach), left) + 1]
+        longest = max(region.shape[:2])
+        self.grey = whiteness(shrink(region, longest * WORKING_RADIUS_PX / outline.radius))
+        scale = max(self.grey.shape) / longest
+        self._centre = (outline.centre - complex(left, top) + 0.5 + 0.5j) * scale - 0.5 - 0.5j
+        self._radius = outline.radius * scale
 
-MAP_COLUMNS, MAP_ROWS = Sphere(np.zeros((1, 1), np.uint8), 0, 0, 1).project(_stereographic_points())
+    @cached_property
+    def map(self) -> Grey:
+        return sample(self.grey, MAP_PLACES * self._radius + self._centre)
 
+    @cached_property
+    def _soft(self) -> Grey:
+        return cv2.blur(self.grey, (3, 3))
 
-def unwarp(sphere: Sphere) -> Grey:
-    """Return the stereographic map of the ball, on which every circle on the ball is a circle."""
-    return sphere.sample(MAP_COLUMNS * sphere.radius + sphere.x, MAP_ROWS * sphere.radius + sphere.y)
+    def flatten(self, pose: Pose, grid: Array) -> Grey:
+        """Return a print, flat and upright, on a `square_grid`."""
+        step_px = 2 * abs(pose.size * (grid[0, 1] - grid[0, 0])) / MESH * self._radius
+        places = _refined(project(pose.to_map(grid)) * self._radius + self._centre)
+        return sample(self._soft if step_px > 2.2 else self.grey, places)
 
+    def to_frame(self, points: Array) -> Array:
+        return np.asarray(project(points) * self.outline.radius + self.outline.centre)
 
-def from_map(x: float, y: float, radius: float) -> Disc:
-    """Return the disc on the ball that shows as this circle on the map."""
-    distance, heading = cmath.polar((complex(x, y) - (1 + 1j) * (MAP_PX - 1) / 2) / MAP_SCALE)
-    far, near = math.atan(distance + radius / MAP_SCALE), math.atan(distance - radius / MAP_SCALE)
-    out = cmath.rect(math.sin(far + near), heading)
-    return Disc((out.real, out.imag, math.cos(far + near)), math.sin(min(far - near, math.pi / 2)))
-
-
-def from_tangent_plane(axes: Array, plane: Array) -> Array:
-    """Return the sphere's points (..., 3, M) that lie under points (..., 2, M) of a tangent plane."""
-    squares = np.square(plane)
-    depth = np.sqrt(np.maximum(1 - squares[..., :1, :] - squares[..., 1:, :], 0))
-    points: Array = axes @ np.concatenate([plane, depth], -2)
-    return points
+    def from_frame(self, places: Array) -> Array:
+        return unproject((places - self.outline.centre) / self.outline.radius)

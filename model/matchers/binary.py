@@ -11,9 +11,9 @@ from numbra.model.recognizer import Calibration, Scores
 SAFE_MARGIN = 0.8  # the 80% rule
 CLEAR_MARGIN = 3.0
 MAX_STRETCH = 1.45  # beyond the height's own, so that a 1 stays narrow
-# The evidence of a safe margin passes the threshold below; that of an unsafe one cannot, even from six prints.
+# The evidence of a safe margin passes the threshold below. An unsafe one gives less than an even chance: illegible.
 SAFE_EVIDENCE, CLEAR_EVIDENCE, UNSAFE_SCORE = 3.2, 7.0, 0.36
-BY_MARGIN = Calibration(ball_slope=1.0, ball_intercept=0.0, ball_threshold=0.95, sure_cell=CLEAR_MARGIN)
+BY_MARGIN = Calibration(ball_threshold=0.95, sure_cell=CLEAR_MARGIN)
 
 
 def binarise(crop: Grey) -> Mask:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from numbra.errors import FontError, ImageError, LabelError, ModelError, NumbraError, UsageError
 from numbra.lazy import lazy_names
 from numbra.progress import Progress
-from numbra.results import BallReading, Code, SudokuReading
+from numbra.results import BallReading, Code, SetCheck, SudokuReading
 
 # ONNX Runtime reads this as it is imported. Otherwise it stores a device id and queues reports for its makers.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -24,8 +24,10 @@ __all__ = [
     "Reader",
     "Recognizer",
     "Scores",
+    "SetCheck",
     "SudokuReading",
     "UsageError",
+    "check_set",
 ]
 
 if TYPE_CHECKING:
@@ -34,11 +36,13 @@ if TYPE_CHECKING:
     from numbra import evaluation as evaluation
     from numbra import export as export
     from numbra import train as train
+    from numbra.ball.sets import check_set
     from numbra.model.recognizer import Calibration, Recognizer, Scores
     from numbra.reader import Reader
 else:  # on first use, as they bring in OpenCV and ONNX Runtime, or an extra
     __getattr__ = lazy_names(
         __name__,
-        {"Reader": "reader"} | dict.fromkeys(("Calibration", "Recognizer", "Scores"), "model.recognizer"),
+        {"Reader": "reader", "check_set": "ball.sets"}
+        | dict.fromkeys(("Calibration", "Recognizer", "Scores"), "model.recognizer"),
         ("datasets", "drawing", "evaluation", "export", "train"),
     )

@@ -7,6 +7,8 @@ from numbers import Integral
 from numbra.errors import UsageError
 
 DEFAULT_NUMBERS = "1-90"
+ALL_NUMBERS = frozenset(range(100))
+BINGO, LAST_BINGO_NUMBER = "BINGO", 75
 HALF_TURNED = {0: 0, 1: 1, 6: 9, 8: 8, 9: 6}  # the digits that are still digits upside down
 
 
@@ -51,3 +53,8 @@ def half_turned(text: str) -> str | None:
     """Return what printed digits read as upside down, if they read as anything: "68" gives "89"."""
     turned = [HALF_TURNED.get(int(digit)) for digit in reversed(text)]
     return None if None in turned else "".join(map(str, turned))
+
+
+def bingo_letter(number: int) -> str:
+    """Return the letter that goes with a number in 75-ball bingo."""
+    return BINGO[min(max(number - 1, 0) // 15, 4)]

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterable
 
-from numbra.ball.pipeline import BallTrace, trace_ball
+from numbra.ball.method import method_for
+from numbra.ball.pipeline import BallTrace, trace_ball, trace_balls
 from numbra.frontend.image import Source
 from numbra.model.catalogue import load_recognizer
 from numbra.model.recognizer import Recognizer
@@ -21,6 +22,7 @@ class Reader:
         recognizer: "cnn", "histogram", "floodfill", a file from `numbra export` or `numbra tables`, or a `Recognizer`.
         numbers: the ball numbers in play, as text ("1-75") or integers (`range(1, 76)`), within 0–99.
         nearest: read only the print nearest the camera, as the classic reader does. So does a name + ":nearest".
+        threshold: the least confidence at which a ball is called, in place of the model's own.
         threads: the threads that the CNN may use for one reading.
 
     Example:
@@ -34,6 +36,7 @@ class Reader:
         *,
         numbers: str | Iterable[int] = DEFAULT_NUMBERS,
         nearest: bool = False,
+        threshold: float | None = None,
         threads: int = 1,
     ) -> None:
         self.numbers = parse_numbers(numbers)
@@ -45,10 +48,16 @@ class Reader:
             )
         self.recognizer, self.nearest = recognizer, nearest
         self.name = recognizer.name + NEAREST * nearest
+        self._method = method_for(recognizer, self.numbers, threshold, nearest)
+        self.threshold = self._method.rules.threshold
 
     def read_ball(self, image: Source, second: Source | None = None) -> BallReading:
-        """Read a ball from one exposure or two: paths, or grey or BGR arrays. A bad file raises `ImageError`."""
+        """Read the main ball from one exposure or two: paths, or grey or BGR arrays. A bad file raises `ImageError`."""
         return self.trace_ball(image, second).reading
+
+    def read_balls(self, image: Source, second: Source | None = None) -> list[BallReading]:
+        """Read every ball in a picture, in rows from the top left. A ball that is refused has its place in the list."""
+        return [trace.reading for trace in self.trace_balls(image, second)]
 
     def read_sudoku(self, image: Source) -> SudokuReading:
         """Read the main puzzle in a picture: a path, or a grey or BGR array. A bad file raises `ImageError`."""
@@ -56,7 +65,11 @@ class Reader:
 
     def trace_ball(self, image: Source, second: Source | None = None) -> BallTrace:
         """Read a ball, and keep what every stage made, for `numbra.drawing`."""
-        return trace_ball([image] if second is None else [image, second], self.recognizer, self.numbers, self.nearest)
+        return trace_ball([image] if second is None else [image, second], self._method)
+
+    def trace_balls(self, image: Source, second: Source | None = None) -> list[BallTrace]:
+        """Read every ball, and keep what every stage made, for `numbra.drawing`."""
+        return trace_balls([image] if second is None else [image, second], self._method)
 
     def trace_sudoku(self, image: Source) -> SudokuTrace:
         """Read a puzzle, and keep what every stage made, for `numbra.drawing`."""

@@ -16,6 +16,11 @@ class Code(StrEnum):
     NO_PRINT = "no_print"
     MOVED = "moved"
     SEVERAL_BALLS = "several_balls"
+    DIFFERENT_BALLS = "different_balls"
+    MIRRORED = "mirrored"
+    THREE_DIGITS = "three_digits"
+    LETTERS = "letters"
+    HALF_NUMBER = "half_number"
     UNSURE = "unsure"
     DISAGREEMENT = "disagreement"
     AMBIGUOUS = "ambiguous"
@@ -43,7 +48,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class PrintReading:
-    """What one print says by itself. A `?` in `text` is a digit that is missing or unreadable."""
+    """What one print says by itself. `text` is `?` if it shows no whole, legible number."""
 
     text: str
     tilt_deg: float
@@ -52,11 +57,16 @@ class PrintReading:
 
 @dataclass(frozen=True, kw_only=True)
 class BallReading(Reading):
-    """One look at a ball. `alternatives` names the numbers between which a refusal could not choose."""
+    """One look at a ball. `alternatives` names the numbers between which a refusal could not choose.
+
+    `centre` (x and y) and `radius` are in the picture's pixels, or None where no ball was found.
+    """
 
     guess: int | None = None
     alternatives: tuple[int, ...] = ()
     prints: tuple[PrintReading, ...] = ()
+    centre: tuple[float, float] | None = None
+    radius: float | None = None
 
     @property
     def number(self) -> int | None:
@@ -66,6 +76,24 @@ class BallReading(Reading):
     def to_dict(self) -> dict[str, Any]:
         """Return the `--json` form."""
         return {"accepted": self.accepted, "number": self.number, **_plain(asdict(self))}
+
+
+@dataclass(frozen=True)
+class SetCheck:
+    """A tray of balls against the numbers in play. `foreign` are clear but not in play; `unread` counts the rest."""
+
+    missing: tuple[int, ...]
+    doubled: tuple[int, ...]
+    foreign: tuple[int, ...]
+    unread: int
+
+    @property
+    def complete(self) -> bool:
+        return not (self.missing or self.doubled or self.foreign or self.unread)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the `--json` form."""
+        return {"complete": self.complete, **_plain(asdict(self))}
 
 
 @dataclass(frozen=True)

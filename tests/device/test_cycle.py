@@ -8,6 +8,7 @@ from numbra.device.config import GameSettings, ReadingSettings
 from numbra.device.game.inspector import conclude
 from numbra.device.simulator.simulation import Simulation
 from numbra.errors import RefusedError
+from numbra.results import PrintReading
 
 
 def test_a_ball_is_announced_when_it_reaches_the_broadcast_pocket(hall):
@@ -110,7 +111,8 @@ def test_a_planted_wrong_lost_or_repeated_call_is_counted(hall, statement, count
 
 
 def test_fast_mode_wants_a_second_look_if_one_is_barely_sure_or_two_guesses_differ():
-    sure, barely = (BallReading(guess=15, confidence=confidence) for confidence in (0.9999, 0.996))
+    two = (PrintReading("15", 20, 5),) * 2
+    sure, barely = (BallReading(guess=15, confidence=confidence, prints=two) for confidence in (0.9999, 0.996))
     blurred, other = (BallReading(guess=number, code=Code.UNSURE) for number in (15, 16))
     assert conclude([BallReading(code=Code.NO_PRINT), sure], 1).number == 15
     assert conclude([BallReading(code=Code.NO_PRINT), barely], 1) is None
@@ -118,6 +120,14 @@ def test_fast_mode_wants_a_second_look_if_one_is_barely_sure_or_two_guesses_diff
     assert conclude([other, sure], 1) is None
     assert conclude([other, sure, blurred], 1) is None
     assert conclude([other, sure, sure], 1).number == 15
+
+
+def test_two_sure_looks_at_a_lone_print_do_not_outweigh_as_many_unsure_ones():
+    lone = BallReading(guess=7, confidence=0.99, prints=(PrintReading("7", 20, 4),))
+    unsure = replace(lone, confidence=0.9, code=Code.UNSURE)
+    assert conclude([unsure, lone, lone], 2).number == 7
+    assert conclude([unsure, unsure, lone, lone], 2) is None
+    assert conclude([unsure, unsure, lone, replace(lone, prints=lone.prints * 2)], 2).number == 7
 
 
 def test_a_dead_roller_gives_no_second_opinion(hall):

@@ -1,7 +1,5 @@
-import numpy as np
 import pytest
 
-from numbra.evaluation.calibration import Trial, fit_balls
 from numbra.evaluation.comparison import Paired, judge
 
 
@@ -29,11 +27,3 @@ def test_mcnemar_is_exact():
 def test_verdict_follows_the_counts_and_more_wrong_calls_never_wins(right, wrong, winner, words):
     chosen, verdict = judge("A", "B", paired(*right), paired(*wrong))
     assert (chosen, words in verdict) == (winner, True)
-
-
-def test_calibration_recovers_the_true_chance_of_being_right():
-    rng = np.random.default_rng(0)
-    margins = rng.uniform(0, 8, 20000)
-    right = rng.random(20000) < 1 / (1 + np.exp(1 - 1.5 * margins))
-    fitted = fit_balls(map(Trial, margins.tolist(), right.tolist()))
-    assert (fitted.ball_slope, fitted.ball_intercept) == pytest.approx((1.5, -1), abs=0.12)

@@ -1,6 +1,7 @@
 import shutil
 from pathlib import Path
 
+import onnx
 import pytest
 import torch
 
@@ -8,7 +9,9 @@ from numbra import ModelError, Reader, UsageError
 from numbra.datasets.training_set import render_crops
 from numbra.export import export
 from numbra.export.int8 import quantise
-from numbra.model.weights import SHIPPED_WEIGHTS
+from numbra.export.onnx_file import write_onnx
+from numbra.model.description import Description
+from numbra.model.network import load_checkpoint
 
 CHECKPOINT = Path(__file__).parents[1] / "released" / "0.1.0" / "best.ckpt"
 
@@ -17,6 +20,7 @@ def test_export_returns_a_model_that_reads_with_its_card_and_prints_nothing(ball
     exported = export(str(CHECKPOINT), str(tmp_path / "new" / "own.onnx"), balls=10)
     assert Reader(exported.model).read_ball(ball_file).guess == 47
     assert exported.measured["Harsh balls"] in exported.card.read_text()
+    assert exported.model.stat().st_size < 1_000_000
     assert capfd.readouterr() == ("", "")
 
 
@@ -45,11 +49,23 @@ def test_a_damaged_checkpoint_is_refused_with_the_cause(tmp_path, damage, cause)
         export(tmp_path / "damaged.ckpt", tmp_path / "own.onnx")
 
 
+def weight_bytes(path):
+    return sum(tensor.ByteSize() for tensor in onnx.load(path).graph.initializer)
+
+
+def test_a_damaged_print_network_beside_the_checkpoint_is_refused(tmp_path):
+    shutil.copy(CHECKPOINT, tmp_path)
+    (tmp_path / "prints.ckpt").write_text("no network")
+    with pytest.raises(ModelError, match=r"prints\.ckpt: not a print network"):
+        export(tmp_path / "best.ckpt", tmp_path / "own.onnx")
+
+
 def test_int8_is_smaller_and_fails_beyond_its_limit(fonts, tmp_path):
     labelled = render_crops(fonts, 500, seed=9)
-    shutil.copy(SHIPPED_WEIGHTS, model := tmp_path / "model.onnx")
+    write_onnx(load_checkpoint(CHECKPOINT)[0], Description(), original := tmp_path / "original.onnx")
+    shutil.copy(original, model := tmp_path / "model.onnx")
     with pytest.raises(ModelError, match="int8 costs"):
         quantise(model, *labelled, max_drop=-0.05)
-    assert model.read_bytes() == SHIPPED_WEIGHTS.read_bytes()
+    assert model.read_bytes() == original.read_bytes()
     assert quantise(model, *labelled, max_drop=0.02) < 0.02
-    assert model.stat().st_size < SHIPPED_WEIGHTS.stat().st_size / 3
+    assert weight_bytes(model) < weight_bytes(original) / 3

@@ -37,6 +37,7 @@ def test_shipped_model_is_small_and_holds_no_paths(path):
         ({"numbra": json.dumps({"calibration": {"ball_threshold": np.nan}})}, "metadata is damaged"),
         ({"numbra": json.dumps({"format": 99})}, "format 99 is newer"),
         ({"numbra": json.dumps({"crop_contract": 2})}, "crop contract 2"),
+        ({"numbra": json.dumps({"prints": {"rings": "AAAA"}})}, "print network is damaged"),
         ({"numbra": json.dumps({"classes": ["a"]})}, "its classes are a"),
     ],
 )

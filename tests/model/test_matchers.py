@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -31,7 +33,10 @@ def test_balls_and_puzzles_are_read_and_explained(name, reader, shoot, fonts):
     matcher, look = Reader(name), shoot(35, seed=1)
     trace = matcher.trace_ball(*look)
     assert trace.reading.number == 35
-    assert len(explain_ball(trace, matcher.recognizer)) > len(explain_ball(trace, reader.recognizer)) + 130
+    assert (
+        len(explain_ball(trace))
+        > len(explain_ball(replace(trace, method=replace(trace.method, recognizer=reader.recognizer)))) + 130
+    )
     screen = page_case("screenshot", fonts, np.random.default_rng(0)).picture
     assert matcher.read_sudoku(screen).digits == reader.read_sudoku(screen).digits is not None
 
@@ -53,6 +58,17 @@ def test_80_percent_rule_decides_however_many_prints_agree(reader, shoot, margin
             return scores_from_errors(1 + margin * (np.arange(12) != best[:, None]), np.zeros(len(crops), bool))
 
     assert Reader(FixedMargin(), nearest=nearest).read_ball(*shoot(47, seed=1, tilt=15)).accepted == accepted
+
+
+def test_the_print_network_does_not_help_a_matcher_with_the_digits(reader, shoot):
+    class OneHigher:
+        name, calibration = "wrong", Reader("histogram").recognizer.calibration
+
+        def score(self, crops):
+            classes = reader.recognizer.score(crops).classes
+            return Scores(np.c_[np.roll(classes[:, :10], 1, 1), classes[:, 10:]], classes.max(1))
+
+    assert Reader(OneHigher()).read_ball(*shoot(34, seed=1)).number == 45
 
 
 def test_fills_find_the_holes_of_8_and_the_bays_of_5():

@@ -87,6 +87,7 @@ def test_synth_finetune_export_and_compare(command, tmp_path):
     assert command("export", "run/best.ckpt", "--out", "own.onnx", "--balls", 30, cwd=tmp_path).returncode == 0
     own = Reader(tmp_path / "own.onnx").recognizer
     assert own.calibration != Reader().recognizer.calibration
+    assert own.description.prints != Reader().recognizer.description.prints  # the fonts taught the print network too
     assert own.sha256 in (tmp_path / "own.card.md").read_text()
     compared = command("compare", "more", "cnn", "own.onnx", "--json", cwd=tmp_path)
     assert "Left out 5 of the 8 cases" in compared.stderr

@@ -1,126 +1,203 @@
-"""Combine the prints: first which digits they show, then which way is up, then whether that number is in play."""
+"""Combine a ball's prints: which digits they show, then which way is up, then whether that number is in play.
 
-from dataclasses import dataclass
+Each step is a sum of named features, whose weights are fitted on rendered balls when a model is exported.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from numbra.ball.evidence import LEGIBLE, TEXTS, PrintEvidence
+from numbra.ball.evidence import LEGIBLE, MOST_EVIDENCE, TEXTS, PrintEvidence, evidence_of
 from numbra.frontend.arrays import Array
-from numbra.model.recognizer import Calibration
-from numbra.numbers import half_turned, spell_numbers
+from numbra.frontend.ball.judgement import Kind
+from numbra.frontend.ball.outline import Outline
+from numbra.numbers import LAST_BINGO_NUMBER, half_turned, spell_numbers
 from numbra.results import BallReading, Code
 
-DISSENT = 2.5  # a print that speaks against the winner counts this many times over
-CLEAR_UP = 0.6  # the votes of marks and letters (1 for each clear one) that settle which way is up
-FAINT_UP = 0.3  # below this they are noise, and the range may rule a turned reading out
-PLAIN_UP = 0.95
-AGAINST_DIGITS = 0.45  # marks cannot choose a way up whose digits have less than this share of the other's evidence
-MANY_PRINTS = 3  # with more in view, one mark alone is never enough
-SEEN_TILT_DEG = 60  # a print nearer than this is expected to show its mark
+TURNED = np.array([TEXTS.index(half_turned(text) or text) for text in TEXTS])
+OBJECTIONS = {
+    Kind.MIRRORED: (Code.MIRRORED, "the print is a mirror image; turn the camera's mirroring off"),
+    Kind.THREE_DIGITS: (Code.THREE_DIGITS, "the print has three digits, and numbra reads numbers up to 99"),
+    Kind.LETTERS: (Code.LETTERS, "the print shows letters, not a number"),
+}
+HALF = (Code.HALF_NUMBER, "only part of a number shows: a digit is lost, hidden or cut off")
+FAR_DEG = (50, 75)  # over these tilts a print loses its say against the others: at the limb, half of it may be hidden
+OFF_CENTRE = (0.07, 0.25)  # in digit heights: from what print and tilt give a true single digit, to half a pair's pitch
+UNFITTED = {  # the weights for a recognizer that has none fitted to it, and the start of a fit
+    "base": 1.0,
+    "clearest print": 1.0,
+    "second print": 1.8,
+    "further prints": 0.7,
+    "another number": -2.5,
+    "mirror, letters or three digits": -2.0,
+    "one digit, tilted": -1.0,
+    "one digit, off centre": -3.0,
+    "one digit, and part of a number": -0.5,
+    "wrong letter": -1.0,
+    "doubtful outline": -1.0,
+    "marks": 0.6,
+    "marks that agree": 1.0,
+    "shapes of the digits": 0.6,
+    "letter": 1.0,
+}
+OVERRULED = 0.25  # the range may choose a way up whose chance by the marks is this or more; no mark at all gives 0.5
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What a decision depends on besides the prints."""
+
+    numbers: frozenset[int]
+    weights: Mapping[str, float]
+    threshold: float
+
+    def chance(self, features: Mapping[str, float]) -> float:
+        return (1 + math.tanh(sum(self.weights.get(name, 0) * value for name, value in features.items()) / 2)) / 2
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`margin` is the evidence by which the guess beats its closest rival, or beats reading nothing.
-
-    `marked` says that marks or letters, and not only the digits, show which way is up.
-    `text` is the index of the guess in TEXTS.
-    """
+    """`features` speak for the digits of `texts`; `way_features` speak for the first against the second."""
 
     reading: BallReading
-    margin: float
-    marked: bool
-    text: int
+    texts: tuple[str, ...] = ()
+    features: dict[str, float] = field(default_factory=dict)
+    way_features: dict[str, float] = field(default_factory=dict)
 
 
-def decide(prints: list[PrintEvidence], numbers: frozenset[int], calibration: Calibration) -> Verdict:
-    summaries = tuple(evidence.summary for evidence in prints)
-    support = np.array([evidence.support for evidence in prints])
+def decide(prints: list[PrintEvidence], outline: Outline, rules: Rules) -> Verdict:
+    kinds = np.array([seen.judged.kinds for seen in prints]).reshape(-1, len(Kind))
+    if not prints or kinds[:, Kind.JUNK].min() > 0.9:
+        return Verdict(BallReading(code=Code.NO_PRINT, reason="something is in view, but no print shows on it"))
+    chances = np.array([seen.chances for seen in prints])  # print, way, text
+    support = evidence_of(np.maximum(chances, chances[:, :, TURNED]).max(1))  # for digits, whichever way is up
     best = int(support.sum(0).argmax())
-    turned = half_turned(TEXTS[best])
-    ways = [best] if turned in (None, TEXTS[best]) else [best, TEXTS.index(str(turned))]
-    margin, rival, contested = _margin(support, ways)
-    votes = _votes(prints, ways)
-    possible = _ways_up(ways, support.take(ways, 1), votes, numbers) if len(ways) == 2 else ways
-    guess = int(TEXTS[possible[0]])
-    confidence = calibration.ball_confidence(margin)
+    pair = [best, int(TURNED[best])]
+    halves = [TEXTS.index(digit) for at in pair if len(TEXTS[at]) == 2 for digit in TEXTS[at]]
+    rivals = support.copy()
+    rivals[:, pair + halves] = 0  # half of a number is no rival to it
+    features = _features(prints, pair, support[:, best], rivals, kinds, outline, rules)
+    way_features = _way_features(prints, pair, support[:, best]) if int(TEXTS[pair[0]]) != int(TEXTS[pair[1]]) else {}
+    if way_features and rules.chance(way_features) < 0.5:
+        pair, way_features = pair[::-1], {name: -value for name, value in way_features.items()}
+    verdict = Verdict(BallReading(), tuple(TEXTS[at] for at in pair), features, way_features)
 
-    code, reason = None, None
-    alternatives: tuple[int, ...] = ()
-    if support.max() < LEGIBLE:
-        unread = BallReading(code=Code.UNSURE, reason="no print on the ball is legible", prints=summaries)
-        return Verdict(unread, margin, False, best)
-    if confidence < calibration.ball_threshold:
-        code, reason = Code.UNSURE, f"the best guess, {guess}, is not sure enough"
-        if contested and int(TEXTS[rival]) != guess:
-            alternatives = (guess, int(TEXTS[rival]))
-            code, reason = Code.DISAGREEMENT, f"the prints disagree: {guess} or {alternatives[1]}"
-    elif len(possible) == 2:
-        alternatives, confidence = tuple(sorted(int(TEXTS[way]) for way in possible)), confidence / 2
-        sides = {vote > 0 for vote, _ in votes.values() if abs(vote) > FAINT_UP}
-        cause = "the marks disagree on" if len(sides) == 2 else "the marks do not settle"
-        code, reason = Code.AMBIGUOUS, f"{alternatives[0]} or {alternatives[1]}: {cause} which way is up"
-    elif guess not in numbers:
-        code, reason = Code.OUT_OF_RANGE, f"the ball reads {guess}, which is not in play ({spell_numbers(numbers)})"
-    reading = BallReading(
-        guess=guess, confidence=confidence, code=code, reason=reason, alternatives=alternatives, prints=summaries
-    )
-    # Digits that read both ways up need a second mark, as any one may be a misprint. A far smear is none.
-    marks = sum(abs(vote) > (FAINT_UP if tilt < SEEN_TILT_DEG else PLAIN_UP) for vote, tilt in votes.values())
-    marked = len(possible) == 1 and abs(sum(vote for vote, _ in votes.values())) >= CLEAR_UP and marks >= len(ways)
-    return Verdict(reading, margin, marked, possible[0])
-
-
-def _margin(support: Array, ways: list[int]) -> tuple[float, int, bool]:
-    """Return the winner's lead over its closest rival, that rival, and whether some print prefers it."""
-    lead = support.take(ways, 1).max(1, keepdims=True) - support
-    against = np.maximum(-lead, 0).sum(0)
-    lead[:, ways] = np.inf
-    margins = lead.sum(0) - (DISSENT - 1) * against
-    rival = int(margins.argmin())
-    # Some print must show the whole number: the tens of one and the units of a misprint make a third.
-    whole = float(lead.min(1).max())
-    margin = float(margins[rival]) if whole >= LEGIBLE else min(float(margins[rival]), whole)
-    # The closest rival may be a blend of two prints; name the number that the dissenting print itself shows.
-    shown = int(support[lead[:, rival].argmin()].argmax())
-    return margin, rival if shown in ways else shown, bool(against[rival] > LEGIBLE)
+    summaries = tuple(seen.summary for seen in prints if seen.judged.kinds[Kind.JUNK] < 0.9)
+    reading = replace(_choose_way(verdict, rules), prints=summaries)
+    against = evidence_of(kinds).sum(0)
+    objection = max(OBJECTIONS, key=lambda kind: against[kind])
+    lead, sure = float(support[:, best].sum()), rules.chance(features) >= rules.threshold
+    if against[objection] > max(lead, LEGIBLE):
+        reading = _refused(reading, *OBJECTIONS[objection])
+    elif not sure and evidence_of(kinds[0, Kind.PART]) > max(lead, LEGIBLE):
+        reading = _refused(reading, *HALF)
+    elif support.max() < LEGIBLE:
+        reading = _refused(reading, Code.UNSURE, "no print on the ball is legible")
+    elif not sure and rivals.max() > 2 * LEGIBLE:
+        dissenter, other = divmod(int(rivals.argmax()), len(TEXTS))
+        shown = prints[dissenter].best[1]
+        other = int(TEXTS[shown if shown in (other, TURNED[other]) else other])
+        both = (reading.guess or 0, other)
+        reading = replace(
+            reading, code=Code.DISAGREEMENT, reason=f"the prints disagree: {both[0]} or {other}", alternatives=both
+        )
+    elif not sure:
+        reading = replace(
+            reading, code=Code.UNSURE, reason=f"the best guess, {reading.guess}, is not sure enough", alternatives=()
+        )
+    return replace(verdict, reading=reading)
 
 
-def _votes(prints: list[PrintEvidence], ways: list[int]) -> dict[int, tuple[float, float]]:
-    """Return, for each print that shows the winning digits, its vote for the first way up and its tilt."""
-    votes = {}
-    for index, evidence in enumerate(prints):
-        shown = evidence.table.take(ways, 1).tolist()
-        if (best := max(map(max, shown), default=0)) > LEGIBLE / 2:
-            # A mark shows best at the exact angle, which need not be where the digits score best.
-            signs = [
-                (-1) ** way * candidate.upright
-                for candidate, row in zip(evidence.candidates, shown, strict=True)
-                for way, amount in enumerate(row)
-                if amount > best / 2
-            ]
-            votes[index] = (max(0, *signs) + min(0, *signs), evidence.flat.place.tilt_deg)
-    return votes
+def _refused(reading: BallReading, code: Code, reason: str) -> BallReading:
+    return BallReading(code=code, reason=reason, prints=reading.prints)
 
 
-def _ways_up(
-    ways: list[int], support: Array, votes: dict[int, tuple[float, float]], numbers: frozenset[int]
-) -> list[int]:
-    """Return the one or two readings that the marks and the range leave possible."""
-    # "09" is a number only where marks say so; otherwise it is 60 upside down.
-    in_play = [way for way in ways if int(TEXTS[way]) in numbers and TEXTS[way] == str(int(TEXTS[way]))]
-    leads, totals = [], support.sum(0).tolist()
-    for way, sign, total in zip(ways, (1, -1), totals, strict=True):
-        ayes = [sign * vote for vote, _ in votes.values() if sign * vote > 0]
-        lead = sum(ayes) - DISSENT * sum(-sign * vote for vote, _ in votes.values() if sign * vote < 0)
-        # One mark alone may be a misprint or a smear, unless no other print is near enough to show its own.
-        silent = any(sign * vote <= FAINT_UP and tilt < SEEN_TILT_DEG for vote, tilt in votes.values())
-        seconded = not (silent or len(support) > MANY_PRINTS) or sum(aye > FAINT_UP for aye in ayes) > 1
-        # Faint signs do not add up to a clear one: the stems of worn Ts all look a little like letters.
-        plain = max(ayes, default=0) >= (CLEAR_UP if TEXTS[way] == str(int(TEXTS[way])) else PLAIN_UP)
-        if lead >= CLEAR_UP and seconded and plain and total > AGAINST_DIGITS * max(totals):
-            return [way]
-        leads.append(lead)
-    if len(in_play) == 1 and leads[1 - ways.index(in_play[0])] < FAINT_UP:
-        return in_play
-    return ways
+def _logit(chance: float) -> float:
+    slack = math.exp(-MOST_EVIDENCE)
+    return math.log((chance + slack) / (max(1 - chance, 0) + slack))
+
+
+def _features(
+    prints: list[PrintEvidence],
+    pair: list[int],
+    support: Array,
+    rivals: Array,
+    kinds: Array,
+    outline: Outline,
+    rules: Rules,
+) -> dict[str, float]:
+    lead, (_, second, *rest) = prints[int(support.argmax())], [*sorted(support.tolist(), reverse=True), 0]
+    way, at = divmod(int(lead.chances[:, pair].argmax()), 2)
+    text, lone = pair[at], len(TEXTS[pair[0]]) == 1
+    others = np.arange(len(prints)) != support.argmax()
+    near = np.array([np.interp(seen.judged.pose.tilt_deg, FAR_DEG, (1, 0)) for seen in prints])
+    tilt = (lead.judged.pose.tilt_deg / 60) ** 2
+    letter = 1.0
+    if max(rules.numbers) <= LAST_BINGO_NUMBER:
+        ways = [(each, pair[int(lead.chances[each, pair].argmax())]) for each in (0, 1) if lead.crops[each]]
+        letter = max((lead.letter_chance(each, int(TEXTS[at])) for each, at in ways), default=1)
+    return {
+        "base": 1,
+        "clearest print": _logit(float(lead.chances[way, text])),
+        "its wholeness": _logit(float(lead.judged.classes[way, Kind.NUMBER])),
+        "its tilt": tilt,
+        "second print": math.sqrt(second),
+        "further prints": math.sqrt(sum(rest)),
+        "another number": math.sqrt((rivals.max(1) * near)[others].max(initial=0)),
+        "mirror, letters or three digits": math.sqrt((evidence_of(kinds[:, list(OBJECTIONS)].sum(1)) * near).max()),
+        "one digit, tilted": lone * tilt,
+        "one digit, off centre": lone * float(np.interp(lead.off_centre, OFF_CENTRE, (0, 1))),
+        "one digit, and part of a number": lone * math.sqrt(evidence_of(kinds[:, Kind.PART]).max()),
+        "wrong letter": min(-math.log(max(letter, 1e-9)), MOST_EVIDENCE),
+        "doubtful outline": min(-math.log(max(outline.belief, 1e-9)), MOST_EVIDENCE),
+    }
+
+
+def _way_features(prints: list[PrintEvidence], pair: list[int], support: Array) -> dict[str, float]:
+    marks, shapes, letters = [], 0.0, 0.0
+    for seen in (prints[at] for at in np.flatnonzero(support > min(LEGIBLE, support.max()) / 2).tolist()):
+        (first, second), (turned_first, turned_second) = seen.chances[:, pair].tolist()
+        sign = 1 if first + turned_second > second + turned_first else -1  # whether `pose` shows the first text
+        marks.append(sign * seen.judged.mark_odds)
+        slack = math.exp(-MOST_EVIDENCE / 2)
+        shapes += math.log((max(first, turned_first) + slack) / (max(second, turned_second) + slack))
+        ways = (0, 1) if sign > 0 else (1, 0)
+        one, other = (seen.letter_chance(way, int(TEXTS[at])) for way, at in zip(ways, pair, strict=True))
+        letters += math.log((one + slack) / (other + slack))
+    votes = [math.tanh(mark / 2) for mark in marks]
+    opposed = min(max([0, *votes]), -min([0, *votes]))  # one of them is then a misprint, however clear it is
+    return {
+        "marks": sum(marks) * (1 - opposed),
+        "marks that agree": sum(votes),
+        "shapes of the digits": shapes,
+        "letter": letters,
+    }
+
+
+def _choose_way(verdict: Verdict, rules: Rules) -> BallReading:
+    """Return the reading, if the digits are right: the marks settle the way up, or else the numbers in play do."""
+    texts, confidence = verdict.texts, rules.chance(verdict.features)
+    upright = rules.chance(verdict.way_features) if verdict.way_features else 1
+    guess = int(texts[0])
+    if upright * confidence >= rules.threshold:
+        confidence *= upright
+    elif upright < 1:
+        # "09" is a number only where marks say so; otherwise it is 60 upside down.
+        usual = [at for at, text in enumerate(texts) if int(text) in rules.numbers and text == str(int(text))]
+        if len(usual) != 1 or (upright, 1 - upright)[usual[0]] < OVERRULED:
+            low, high = sorted(map(int, texts))
+            reason = f"{low} or {high}: no mark settles which way is up"
+            return BallReading(
+                guess=guess,
+                confidence=confidence * upright,
+                code=Code.AMBIGUOUS,
+                reason=reason,
+                alternatives=(low, high),
+            )
+        guess = int(texts[usual[0]])
+    if guess not in rules.numbers:
+        reason = f"the ball reads {guess}, which is not in play ({spell_numbers(rules.numbers)})"
+        return BallReading(guess=guess, confidence=confidence, code=Code.OUT_OF_RANGE, reason=reason)
+    return BallReading(guess=guess, confidence=confidence)

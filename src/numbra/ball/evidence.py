@@ -1,128 +1,174 @@
-"""What one print says about each number that it might show.
-
-Evidence for a digit is -log(1 - score), so 0.9 gives 2.3 and 0.999 gives 6.9. The print's geometry caps it.
-"""
+"""What one print says: the print network judges it both ways up, and the recognizer reads its digits."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 
 import numpy as np
 
-from numbra.frontend.arrays import Array
-from numbra.frontend.ball.candidates import Candidate
-from numbra.frontend.ball.flat_print import FlatPrint
-from numbra.frontend.ball.ramp import ramp
+from numbra.ball.locating import LEAST_SIZE, MOST_SIZE
+from numbra.frontend.arrays import Array, Grey
+from numbra.frontend.ball.digits import Span, cut_digits, flat_ink, judges_view, off_centre
+from numbra.frontend.ball.judgement import (
+    CLASS_GROUPS,
+    EDGES,
+    KIND,
+    LETTER,
+    MARK,
+    NO_TENS,
+    POSE,
+    TENS,
+    UNITS,
+    Kind,
+    Mark,
+)
+from numbra.frontend.ball.mark import level_by_bar
+from numbra.frontend.ball.sphere import Pose, Sphere
+from numbra.frontend.crop import stack_crops
+from numbra.frontend.stopwatch import Stopwatch
+from numbra.model.print_judge import PrintJudge
+from numbra.model.recognizer import Recognizer
+from numbra.numbers import BINGO, LAST_BINGO_NUMBER, bingo_letter
 from numbra.results import PrintReading
 
-TEXTS = (*(str(digit) for digit in range(10)), *(f"{number:02}" for number in range(100)))
-FULL_CAP = 7.0
-CAP_DROPS = ((40, 52), 1.5), ((52, 62), 2.5), ((62, 72), 2.3)  # by tilt: digits near the limb err with confidence
-NEGLIGIBLE = 0.01  # a score
-EDGE_SHARE = (0.55, 0.72)  # a ring that is half missing may be half hidden, or no ring at all
-STROKE_EDGE_SHARE = (0.6, 0.72)  # any stray stroke looks like a 1, so a lone 1 needs more of its ring
-CLIPPED_CAP = 2.8  # a 7 that is partly covered is a 1
-BROKEN = (0.5, 0.8)  # a lone digit whose largest piece holds less of its ink than the second may be a pair on its side
-BRIDGE = (0.05, 0.3)  # a cut through this much ink may have made two digits of one
-ANY_CUT = 0.35  # of that doubt: even a thin cut may give the bar of a 7 to the 1 beside it
-OFF_CENTRE = (0.09, 0.15)  # digit heights: a true single digit sits within the first, a pair's survivor beyond both
-PAIR_OFF_CENTRE = (0.25, 0.45)
-STRAY_INK = (0.2, 0.6)  # as a share of the digits' ink: more than the first may be another digit
-AGAINST_MARK = 0.5  # weight of a reading that has its mark on top, as a misprint has
-CLEAR_MARK = 0.9
-SURE = 0.95  # a score
-LEGIBLE = 0.7  # the evidence of a score of one half
+TEXTS = (*(f"{number:02}" for number in range(100)), *(str(digit) for digit in range(10)))
+MOST_EVIDENCE = 9.0  # of one print: no network is right more often than this says
+LEGIBLE = math.log(2)  # the evidence of an even chance
+WORTH_READING = 0.02  # the chance of a number from which the digits are cut
+WELL_PLACED = 0.08  # a pose that the judge moves by more than this, in digit heights and radians, is judged again
+_STARTS = [group.start for group in CLASS_GROUPS]
+_GROUP_OF = np.repeat(np.arange(len(CLASS_GROUPS)), [group.stop - group.start for group in CLASS_GROUPS])
 
 
-@dataclass(frozen=True)
+def evidence_of(chance: Array) -> Array:
+    """Return -log(1 - chance), so that 0.9 gives 2.3, and 0.999 gives 6.9."""
+    return np.asarray(-np.log1p(-np.minimum(chance, 1) * (1 - math.exp(-MOST_EVIDENCE))))
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """A print as the judge sees it. `classes` (way, column) has its chances at `pose` and at its half turn."""
+
+    pose: Pose
+    light: bool
+    view: Grey
+    classes: Array
+    edges: Array  # (way, 3)
+
+    @property
+    def kinds(self) -> Array:
+        return np.asarray(self.classes[:, KIND].mean(0))
+
+    @property
+    def mark_odds(self) -> float:
+        """The log odds, by its mark or letter, that the print is upright at `pose`."""
+        one, other = self.classes[:, MARK]
+        unmarked = (one[Mark.NONE] + other[Mark.NONE]) / 2 + math.exp(-MOST_EVIDENCE)
+        up, down = one[Mark.THIS_WAY] + other[Mark.OTHER_WAY], one[Mark.OTHER_WAY] + other[Mark.THIS_WAY]
+        return math.log((up + unmarked) / (down + unmarked))
+
+    def spans(self, way: int) -> list[Span]:
+        """Return where the digits of one way up lie."""
+        half, (first_end, second_start) = float(self.edges[:, 0].mean()), self.edges[way, 1:].tolist()
+        lone = self.classes[way, TENS][NO_TENS] > 0.5
+        return [(-half, half)] if lone else [(-half, first_end), (second_start, half)]
+
+
+@dataclass(frozen=True, eq=False)
 class PrintEvidence:
-    """`table` (candidate, text) holds the evidence for each of TEXTS; `scores` are each candidate's class scores."""
+    """For each way up: the crops, and the chance of each of TEXTS by the recognizer and by the judge."""
 
-    flat: FlatPrint
-    candidates: list[Candidate]
-    scores: list[Array]
-    table: Array
-
-    @classmethod
-    def none(cls, flat: FlatPrint) -> "PrintEvidence":
-        return cls(flat, [], [], np.zeros((0, len(TEXTS))))
-
-    @property
-    def is_marked(self) -> bool:
-        """Whether legible digits stand cleanly above a clear mark, so that no other angle need be tried."""
-        rows = zip(self.candidates, self.table, strict=True)
-        return any(seen.upright > CLEAR_MARK and not seen.bridge and row.max() > 3 * LEGIBLE for seen, row in rows)
-
-    @property
-    def is_pair(self) -> bool:
-        """Whether two separate digits are legible, so that the angle is right, marked or not."""
-        rows = zip(self.candidates, self.scores, strict=True)
-        return any(len(scores) == 2 and not seen.bridge and scores[:, :10].max(1).min() > SURE for seen, scores in rows)
+    judged: Judged
+    crops: tuple[list[Grey], list[Grey]]
+    by_recognizer: Array
+    by_judge: Array
+    off_centre: float  # of a lone digit, in its heights: what is left of a pair sits to one side
 
     @cached_property
-    def support(self) -> Array:
-        return np.asarray(self.table.max(0, initial=0))
+    def chances(self) -> Array:
+        return np.asarray(self.judged.classes[:, Kind.NUMBER, None] * self.by_recognizer * self.by_judge)
 
-    @property
-    def best(self) -> int:
-        """The index of the candidate with the most evidence."""
-        return int(self.table.max(1).argmax())
+    def letter_chance(self, way: int, number: int) -> float:
+        """Return the chance that the print has no letter, or the one that goes with a number in 75-ball bingo."""
+        letters = self.judged.classes[way, LETTER].tolist()
+        fitting = letters[BINGO.index(bingo_letter(number))] if 0 < number <= LAST_BINGO_NUMBER else 0
+        return float(fitting + letters[-1])
+
+    @cached_property
+    def best(self) -> tuple[int, int]:
+        """The way up, and the index in TEXTS, that this print favours."""
+        marked = self.chances * np.array([[1], [1 - 0.5 * math.tanh(self.judged.mark_odds)]])
+        return divmod(int(marked.argmax()), len(TEXTS))
 
     @cached_property
     def summary(self) -> PrintReading:
-        most = float(self.support.max())
-        best = [TEXTS[index] for index in (self.support > most - LEGIBLE / 10).nonzero()[0].tolist()]
-        if most < LEGIBLE:
-            text = "?"
-        elif len(best) < 10:
-            text = best[0]
-        else:
-            text = "".join(column[0] if len(set(column)) == 1 else "?" for column in zip(*best[-10:], strict=False))
-        return PrintReading(text, round(self.flat.place.tilt_deg, 1), abs(round(most, 2)))
+        way, text = self.best
+        amount = float(evidence_of(self.chances[way, text]))
+        return PrintReading(
+            TEXTS[text] if amount > LEGIBLE else "?", round(self.judged.pose.tilt_deg, 1), round(amount, 2)
+        )
 
 
-def weigh_print(flat: FlatPrint, candidates: list[Candidate], scores: list[Array]) -> PrintEvidence:
-    trust = 0.4 + 0.6 * ramp(flat.place.edge_share, EDGE_SHARE)
-    table = np.zeros((len(candidates), len(TEXTS)))
-    as_pair, offsets = 0.0, _lone_offsets(candidates, scores)
-    for row, candidate, classes in zip(table, candidates, scores, strict=True):
-        if classes[:, :10].max() < NEGLIGIBLE:
+def judge_prints(judge: PrintJudge, sphere: Sphere, poses: list[Pose], light: bool, again: bool = True) -> list[Judged]:
+    """Judge each pose both ways up, and correct it. One that was far off is judged again where it should have been."""
+    if not poses:
+        return []
+    views = np.array([judges_view(sphere, pose, light) for pose in poses])
+    outputs = judge.run("views", np.concatenate([views, views[:, ::-1, ::-1]])).astype(float)
+    logits = outputs[:, : LETTER.stop]
+    odds = np.exp(logits - np.maximum.reduceat(logits, _STARTS, 1)[:, _GROUP_OF])
+    classes = odds / np.add.reduceat(odds, _STARTS, 1)[:, _GROUP_OF]
+    judged, misplaced = [], []
+    for index, pose in enumerate(poses):
+        ways = slice(index, None, len(poses))
+        (x, y, growth, turn), (other_x, other_y, other_growth, other_turn) = np.clip(
+            outputs[ways, POSE], -0.6, 0.6
+        ).tolist()
+        shift, change = complex(x - other_x, y - other_y) / 2, complex(growth + other_growth, turn + other_turn) / 2
+        seen = Judged(pose.moved(shift, change), light, views[index], classes[ways], outputs[ways, EDGES])
+        if not LEAST_SIZE < abs(seen.pose.size) < MOST_SIZE:
             continue
-        most = CLIPPED_CAP if candidate.clipped else math.inf
-        slack = [[1 + math.exp(-min(trust * _cap(tilt), most))] for tilt in candidate.tilts_deg]
-        forced = max(ramp(candidate.bridge, BRIDGE), ANY_CUT) if candidate.bridge else 0
-        digits = np.log(np.minimum(np.array(slack) - classes[:, :10], 1)) * (0.55 * forced - 1)
-        marked = max(candidate.upright, 0) * (1 - forced)
-        weight = (1 - AGAINST_MARK * max(-candidate.upright, 0)) * (1 - ramp(candidate.layout.stray, STRAY_INK))
-        pairs = row[10:].reshape(10, 10)
-        if len(digits) == 2:
-            # A pair is as sure as its weaker digit. Where a mark fixes the way up, each digit also counts by itself.
-            tens, units = digits[0, :, None], digits[1]
-            as_pair = max(as_pair, min(map(max, digits.tolist())))
-            weight *= 1 - ramp(abs(candidate.offset), PAIR_OFF_CENTRE)
-            pairs[:] = weight * (np.minimum(tens, units) + marked * np.maximum(tens, units))
+        if again and abs(complex(abs(shift), abs(change))) > WELL_PLACED and seen.kinds[Kind.JUNK] < 1 - WORTH_READING:
+            misplaced.append(seen.pose)
         else:
-            # A lone digit off the centre is what is left of a pair.
-            lost = ramp(max(offsets.get(int(classes.argmax()), 0), abs(candidate.offset)), OFF_CENTRE)
-            row[:10] = weight * (1 - lost) * (0.5 + 0.5 * ramp(candidate.layout.whole, BROKEN)) * digits[0]
-            row[1] *= ramp(flat.place.edge_share, STROKE_EDGE_SHARE)
-            pairs[:] = weight * marked * lost * (digits[0, :, None] if candidate.offset < 0 else digits[0])
-    # Ink that reads as two digits at one angle is not one digit at another.
-    if as_pair > LEGIBLE and any(len(classes) == 1 for classes in scores):
-        table[:, :10] = np.maximum(table[:, :10] - (as_pair - LEGIBLE), 0)
-    return PrintEvidence(flat, candidates, scores, table)
+            judged.append(seen)
+    return judged + judge_prints(judge, sphere, misplaced, light, again=False)
 
 
-def _cap(tilt_deg: float) -> float:
-    return FULL_CAP - sum(drop * ramp(tilt_deg, span) for span, drop in CAP_DROPS)
+def cut_print(sphere: Sphere, judged: Judged) -> tuple[list[Grey], list[Grey]]:
+    """Return the crops for each way up in which the print may be a number."""
+    likely = (judged.classes[:, Kind.NUMBER] > WORTH_READING).tolist()
+    if not any(likely):
+        return [], []
+    ink, crops = flat_ink(sphere, judged.pose, judged.light), (list[Grey](), list[Grey]())
+    for way in np.flatnonzero(likely).tolist():
+        upright = np.ascontiguousarray(ink[::-1, ::-1]) if way else ink
+        marked = judged.classes[way, MARK][Mark.THIS_WAY] > 0.5
+        crops[way].extend(cut_digits(level_by_bar(upright) if marked else upright, judged.spans(way)))
+    return crops
 
 
-def _lone_offsets(candidates: list[Candidate], scores: list[Array]) -> dict[int, float]:
-    """Return each lone digit's mean offset over the angles at which it reads: a lean can bring it to the centre."""
-    seen = defaultdict(list)
-    for candidate, classes in zip(candidates, scores, strict=True):
-        if len(classes) == 1 and classes.max() > 0.5:
-            seen[int(classes.argmax())].append(abs(candidate.offset))
-    return {digit: fmean(offsets) for digit, offsets in seen.items()}
+def read_prints(
+    sphere: Sphere, prints: list[Judged], recognizer: Recognizer, veto: bool, watch: Stopwatch
+) -> list[PrintEvidence]:
+    """Score all the prints' crops in one batch. Without `veto`, the judge says only how many digits there are."""
+    cut = [cut_print(sphere, judged) for judged in prints]
+    watch.lap("crops")
+    scores = iter(recognizer.score(stack_crops([crop for ways in cut for way in ways for crop in way])).classes[:, :10])
+    watch.lap("scores")
+    evidence = []
+    for judged, crops in zip(prints, cut, strict=True):
+        by_recognizer = np.zeros((2, len(TEXTS)))
+        for row, digits in zip(by_recognizer, crops, strict=True):
+            if len(digits) == 2:
+                row[:100] = np.outer(next(scores), next(scores)).ravel()
+            elif digits:
+                row[100:] = next(scores)
+        tens, units = judged.classes[:, TENS], judged.classes[:, UNITS]
+        if not veto:
+            tens, units = np.where(np.arange(11) == NO_TENS, tens, 1 - tens[:, NO_TENS:]), np.ones_like(units)
+        by_judge, offset = (tens[:, :, None] * units[:, None]).reshape(2, -1), 0.0
+        if any(len(digits) == 1 for digits in crops):
+            offset = off_centre(sphere, judged.pose, judged.light, min(max(float(judged.edges[:, 0].mean()), 0), 1))
+        evidence.append(PrintEvidence(judged, crops, by_recognizer, by_judge, offset))
+    return evidence

@@ -1,64 +1,149 @@
-"""Read a ball: every stage in order, with what each one made."""
+"""Read the main ball of a picture, or every ball, and keep what each stage made."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from numbra.ball.decision import Verdict
-from numbra.ball.evidence import PrintEvidence
-from numbra.ball.search import Search, is_obvious
+import numpy as np
+
+from numbra.ball.finding import (
+    BALL,
+    WORTH_READING,
+    choose_balls,
+    find_all_outlines,
+    find_main_outlines,
+    main_ball,
+    overlap,
+)
+from numbra.ball.method import Method
+from numbra.ball.search import BallView, search
 from numbra.frontend.arrays import Picture
-from numbra.frontend.ball.mark import MarkScores
+from numbra.frontend.ball.judgement import Kind
+from numbra.frontend.ball.outline import Outline
 from numbra.frontend.ball.scene import BallScene
-from numbra.frontend.ball.view import BallView
+from numbra.frontend.ball.sphere import Pose
 from numbra.frontend.image import Source
 from numbra.frontend.stopwatch import Stopwatch
-from numbra.model.recognizer import Recognizer
 from numbra.results import BallReading, Code
+
+OTHER_OUTLINES = 2  # tried for a ball that its likeliest outline leaves unread
+LIKELY = 0.7  # the confidence from which one exposure's digits count against the other's
+BLANK_BALL = 0.99  # the belief from which a circle is a ball even if nothing on it reads
+UNREAD = (Code.NO_PRINT, Code.UNSURE, Code.HALF_NUMBER)
+DARK = BallReading(code=Code.DARK_FRAME, reason="an exposure is too dark to show anything; check the lamps")
 
 
 @dataclass
 class BallTrace:
-    """A reading with its stages. Those after an early refusal are empty."""
+    """A reading with its stages. `balls` are all that were found; `view` is None after an early refusal."""
 
     exposures: list[Picture]
     merged: Picture
     watch: Stopwatch
-    recognizer: Recognizer
+    method: Method
     reading: BallReading = field(default_factory=BallReading)
     view: BallView | None = None
-    marks: list[MarkScores] = field(default_factory=list)
-    prints: list[PrintEvidence] = field(default_factory=list)
-    margin: float = 0.0
+    balls: list[Outline] = field(default_factory=list)
 
-    def refuse(self, code: Code, reason: str) -> "BallTrace":
-        self.reading = BallReading(code=code, reason=reason)
-        return self
-
-    def conclude(self, search: Search, verdict: Verdict) -> "BallTrace":
-        self.marks, self.prints = [seen.marks for seen in search.prints], [seen.evidence for seen in search.prints]
-        self.reading, self.margin = verdict.reading, verdict.margin
-        return self
+    def at_threshold(self, threshold: float) -> BallReading:
+        """Return what the same prints say under another threshold. A refusal of the picture itself stands."""
+        if not self.view or self.reading.code is not self.view.verdict.reading.code:
+            return self.reading
+        reading = self.view.decide(replace(self.method, rules=replace(self.method.rules, threshold=threshold))).reading
+        return replace(reading, centre=self.reading.centre, radius=self.reading.radius)
 
 
-def trace_ball(
-    sources: list[Source], recognizer: Recognizer, numbers: frozenset[int], nearest: bool = False
-) -> BallTrace:
+def trace_ball(sources: list[Source], method: Method) -> BallTrace:
     scene = BallScene(sources)
-    trace = BallTrace(scene.exposures, scene.merged, scene.watch, recognizer)
+    trace = BallTrace(scene.exposures, scene.merged, scene.watch, method, DARK)
     if scene.is_dark:
-        return trace.refuse(Code.DARK_FRAME, "an exposure is too dark to show anything; check the lamps")
-    search = Search(recognizer, numbers, scene.watch)
-    if not nearest and (view := scene.quick_search()) and len(view.faces) > 1 and not view.rival:
-        trace.view, verdict = view, search.briefly(view.faces)
-        if is_obvious(verdict):
-            return trace.conclude(search, verdict)
+        return trace
+    outlines, shape = find_main_outlines(scene, method.judge), scene.merged.shape
+    trace.balls = choose_balls(outlines, 0)
+    if trace.balls:
+        ball, stands_out = main_ball(trace.balls, shape)
+        if stands_out:
+            trace = _trace(scene, ball, outlines, trace.balls, method)
+        else:
+            count = sum(each.belief > BALL for each in trace.balls)
+            reason = f"{count} balls are in view, and none stands out; to read each, use --all or read_balls"
+            trace.reading = BallReading(code=Code.SEVERAL_BALLS, reason=reason)
+    if not trace.balls or (not trace.reading.accepted and scene.is_empty()):  # noise can look like anything
+        return replace(trace, reading=BallReading(code=Code.NO_BALL, reason="no ball is in view"), view=None, balls=[])
+    return trace
 
-    trace.view = view = scene.full_search()
-    if scene.has_moved(view):
-        return trace.refuse(Code.MOVED, "the ball moved between the two exposures")
-    if not view:
-        return trace.refuse(Code.NO_BALL, "no ball is in view")
-    if not view.faces:
-        return trace.refuse(Code.NO_PRINT, "something is in view, but no print shows on it")
-    if view.rival:
-        return trace.refuse(Code.SEVERAL_BALLS, "several balls are in view, and none is more complete than the others")
-    return trace.conclude(search, search.thoroughly(view.faces[:1] if nearest else view.faces))
+
+def trace_balls(sources: list[Source], method: Method) -> list[BallTrace]:
+    """Return a trace for each ball, in reading order. A dark picture gives one refusal."""
+    scene = BallScene(sources)
+    if scene.is_dark:
+        return [BallTrace(scene.exposures, scene.merged, scene.watch, method, DARK)]
+    outlines = [] if scene.is_empty() else find_all_outlines(scene, method.judge)
+    balls = choose_balls(outlines, WORTH_READING)
+    traces = {ball: _trace(scene, ball, outlines, balls, method) for ball in balls}
+    found = [ball for ball, trace in traces.items() if _is_ball(ball, trace.reading)]
+    own = [ball for ball in found if not any(_repeats(traces[ball], traces[other]) for other in found)]
+    return [traces[ball] for ball in _in_reading_order(own)]
+
+
+def _is_ball(circle: Outline, reading: BallReading) -> bool:
+    """Return whether a circle and its prints together show a ball. The gap between three balls is round too."""
+    printed = reading.guess is not None or reading.code not in UNREAD
+    return reading.accepted or circle.belief > (BALL if printed else BLANK_BALL)
+
+
+def _repeats(trace: BallTrace, other: BallTrace) -> bool:
+    """Return whether a circle only borrows its prints from a ball that reads the same more surely."""
+    reading, view = trace.reading, trace.view
+    if (
+        not view
+        or not other.view
+        or reading.guess != other.reading.guess
+        or reading.confidence >= other.reading.confidence
+    ):
+        return False
+    places = view.sphere.to_frame(
+        np.array([seen.judged.pose.centre for seen in view.prints if seen.summary.text != "?"])
+    )
+    return bool((np.abs(places - other.view.outline.centre) < other.view.outline.radius).all())
+
+
+def _trace(scene: BallScene, ball: Outline, outlines: list[Outline], balls: list[Outline], method: Method) -> BallTrace:
+    """Read one ball. Its prints help to choose its outline: if they do not read, other fits are tried."""
+    view = search(scene, ball, method)
+    spare = [
+        other
+        for other in outlines
+        if other.belief > WORTH_READING and [b for b in balls if overlap(b, other)] == [ball]
+    ]
+    for other in sorted(set(spare) - {ball}, key=lambda other: -other.belief)[:OTHER_OUTLINES]:
+        if view.verdict.reading.code in UNREAD:
+            view = max(view, search(scene, other, method), key=lambda view: view.verdict.reading.confidence)
+    outline, poses = view.outline, [seen.judged.pose for seen in view.prints if seen.judged.kinds[Kind.JUNK] < 0.5]
+    reading = _changed(scene, outline, method, poses[:2]) or view.verdict.reading
+    x, y = (round((place + 0.5) * scene.zoom - 0.5, 1) for place in (outline.x, outline.y))
+    reading = replace(reading, centre=(float(x), float(y)), radius=round(outline.radius * scene.zoom, 1))
+    return BallTrace(scene.exposures, scene.merged, scene.watch, method, reading, view, balls)
+
+
+def _changed(scene: BallScene, ball: Outline, method: Method, poses: Sequence[Pose] = ()) -> BallReading | None:
+    """Return the refusal for two exposures that must not be merged. Where they differ, each is read alone."""
+    moved = scene.has_changed(ball)
+    suspect = moved or scene.prints_differ(ball, poses)
+    scene.watch.lap("merge")
+    if not suspect:
+        return None
+    alone = [search(BallScene([exposure]), ball, method).verdict for exposure in scene.exposures]
+    digits = {frozenset(verdict.texts) for verdict in alone if method.rules.chance(verdict.features) > LIKELY}
+    if len(digits) == 2 or scene.differs_in_colour(ball):
+        return BallReading(code=Code.DIFFERENT_BALLS, reason="the two exposures show different balls")
+    return BallReading(code=Code.MOVED, reason="the ball moved between the two exposures") if moved else None
+
+
+def _in_reading_order(balls: list[Outline]) -> list[Outline]:
+    """Return balls in rows from the top, and from the left in each."""
+    rows: list[list[Outline]] = []
+    for ball in sorted(balls, key=lambda ball: ball.y):
+        if not rows or ball.y - rows[-1][0].y > rows[-1][0].radius:
+            rows.append([])
+        rows[-1].append(ball)
+    return [ball for row in rows for ball in sorted(row, key=lambda ball: ball.x)]

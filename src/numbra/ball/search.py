@@ -1,121 +1,87 @@
-"""Try a ball's prints at ever more angles, until they agree beyond doubt or there are no more to try."""
+"""Read one ball: dark ink before light, and near prints before far ones, until the verdict is beyond doubt."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from numbra.ball.decision import Verdict, decide
-from numbra.ball.evidence import LEGIBLE, PrintEvidence, weigh_print
-from numbra.frontend.ball.candidates import (
-    SWEEP_DEG,
-    Candidate,
-    find_candidates,
-    marked_angles,
-    new_angles,
-    obvious_candidates,
-)
-from numbra.frontend.ball.flat_print import FlatPrint
-from numbra.frontend.ball.mark import score_marks
-from numbra.frontend.ball.rows import row_angles
-from numbra.frontend.crop import stack_crops
-from numbra.frontend.stopwatch import Stopwatch
-from numbra.model.recognizer import Recognizer
+from numbra.ball.evidence import PrintEvidence, judge_prints, read_prints
+from numbra.ball.locating import SAME_PRINT, locate_prints
+from numbra.ball.method import Method
+from numbra.frontend.ball.glyphs import Proposals, propose_glyphs
+from numbra.frontend.ball.judgement import Kind
+from numbra.frontend.ball.outline import Outline
+from numbra.frontend.ball.scene import BallScene
+from numbra.frontend.ball.sphere import Pose, Sphere
+from numbra.model.print_judge import PrintJudge
 
-OBVIOUS_MARGIN, SETTLED_MARGIN = 8.0, 6.0  # the first is more than any one print can give
-FAR_TILT_DEG = 62  # on a marked ball, a print further out is not worth more angles
-LIKELY_ANGLES, SPARE_ANGLES = 3, 3  # for each print, and for the whole ball; more read no more balls
+FIRST_PROPOSALS, MOST_PROPOSALS = 12, 48
+FIRST_PRINTS, MOST_PRINTS = 2, 7
+OBVIOUS = 2.5  # the evidence from each of two prints after which no third could change the verdict
+SURELY_INK = 0.02  # a print with less chance than this of being junk shows whether the ball's ink is dark or light
 
 
-class Attempts:
-    """One print, with the evidence from the angles at which it was tried so far."""
+@dataclass
+class BallView:
+    """One ball, with all that was tried on it."""
 
-    def __init__(self, flat: FlatPrint) -> None:
-        self.flat, self.marks, self.evidence = flat, score_marks(flat), PrintEvidence.none(flat)
-        self._tried_deg: list[float] = []
+    sphere: Sphere
+    verdict: Verdict
+    proposals: list[Proposals] = field(default_factory=list)
+    prints: list[PrintEvidence] = field(default_factory=list)
 
-    def first(self) -> list[Candidate]:
-        """Return the likeliest candidates: those above a plain mark, or else those of two digits in a row."""
-        return obvious_candidates(self.flat, self.marks) or self.at(
-            self._rows if len(self._rows) == 1 else marked_angles(self.marks)[:1]
-        )
+    @property
+    def outline(self) -> Outline:
+        return self.sphere.outline
 
-    def likely_angles(self) -> list[float]:
-        marked = marked_angles(self.marks)
-        return new_angles(marked[:1] + self._rows + marked[1:], self._tried_deg)[:LIKELY_ANGLES]
-
-    def at(self, angles_deg: list[float]) -> list[Candidate]:
-        """Return the candidates, both ways up, at those of the angles that are new."""
-        new = new_angles(angles_deg, self._tried_deg)
-        self._tried_deg += new
-        return find_candidates(self.flat, self.marks, new)
-
-    @cached_property
-    def _rows(self) -> list[float]:
-        return row_angles(self.flat)
+    def decide(self, method: Method) -> Verdict:
+        real = [seen for seen in self.prints if seen.judged.kinds[Kind.JUNK] < 0.5]
+        return decide(real[:1] if method.nearest else self.prints, self.outline, method.rules)
 
 
-class Search:
-    """The search on one ball. `prints` are those that the last verdict rests on."""
-
-    def __init__(self, recognizer: Recognizer, numbers: frozenset[int], watch: Stopwatch) -> None:
-        self._recognizer, self._numbers, self._watch = recognizer, numbers, watch
-        self.prints: list[Attempts] = []
-
-    def briefly(self, flats: list[FlatPrint]) -> Verdict:
-        """Read each print in the likeliest way alone."""
-        known = {seen.flat: seen for seen in self.prints}
-        self.prints = [known.get(flat) or Attempts(flat) for flat in flats]
-        self._watch.lap("T score")
-        return self._judge([(seen, seen.first()) for seen in self.prints if seen.flat not in known])
-
-    def thoroughly(self, flats: list[FlatPrint]) -> Verdict:
-        """Go on to the next likeliest angles, nearest print first, and last to every angle."""
-        verdict, spare = self.briefly(flats), SPARE_ANGLES
-        for seen in self.prints:
-            if is_obvious(verdict):
-                return verdict
-            for angle in seen.likely_angles() if self._is_open(seen, verdict) else ():
-                if not self._is_open(seen, verdict) or (_is_lead(verdict) and spare <= 0):
-                    break
-                spare -= 1
-                if offer := seen.at([angle]):
-                    verdict = self._judge([(seen, offer)])
-        if _is_lead(verdict) and (len(flats) > 1 or verdict.margin >= SETTLED_MARGIN):
-            return verdict
-        # With no mark to go by, the digits decide which way is up.
-        unmarked = [seen for seen in self.prints if not seen.evidence.is_marked and self._is_open(seen, verdict)]
-        return self._judge([(seen, seen.at(list(SWEEP_DEG))) for seen in unmarked])
-
-    def _is_open(self, seen: Attempts, verdict: Verdict) -> bool:
-        """Return whether another angle could change what a print says. One that no other bears out stays open."""
-        if not _is_lead(verdict):
-            return True
-        backers = [other for other in self.prints if other.evidence.support[verdict.text] > LEGIBLE]
-        read = seen.evidence.is_marked or (verdict.marked and seen.evidence.is_pair)
-        far = verdict.marked and seen.flat.place.tilt_deg > FAR_TILT_DEG
-        return not far and not (read and seen in backers and len(backers) > 1)
-
-    def _judge(self, offers: list[tuple[Attempts, list[Candidate]]]) -> Verdict:
-        """Score the new candidates in one batch, and decide on all the evidence."""
-        crops = stack_crops([crop for _, offer in offers for candidate in offer for crop in candidate.crops])
-        self._watch.lap("crops")
-        classes = self._recognizer.score(crops).classes
-        self._watch.lap("scores")
-        start = 0
-        for seen, offer in offers:
-            scores = []
-            for candidate in offer:
-                scores.append(classes[start : start + len(candidate.crops)])
-                start += len(candidate.crops)
-            if offer:
-                seen.evidence = weigh_print(seen.flat, seen.evidence.candidates + offer, seen.evidence.scores + scores)
-        verdict = decide([seen.evidence for seen in self.prints], self._numbers, self._recognizer.calibration)
-        self._watch.lap("decision")
-        return verdict
+def search(scene: BallScene, outline: Outline, method: Method) -> BallView:
+    sphere, watch = scene.unwarp(outline), scene.watch
+    view = BallView(sphere, decide([], outline, method.rules))
+    for light in (False, True):
+        view.proposals.append(propose_glyphs(sphere.map, light))
+        watch.lap("proposals")
+        for batch in _batches(method.judge, sphere, view.proposals[-1]):
+            watch.lap("finder")
+            judged = judge_prints(method.judge, sphere, batch, light)
+            watch.lap("judge")
+            if judged:
+                view.prints = _distinct(
+                    view.prints + read_prints(sphere, judged, method.recognizer, method.veto, watch)
+                )
+                view.verdict = view.decide(method)
+                watch.lap("decision")
+            if not method.exhaustive and _is_obvious(view.verdict):
+                return view
+        if any(seen.judged.kinds[Kind.JUNK] < SURELY_INK for seen in view.prints):
+            break
+    return view
 
 
-def is_obvious(verdict: Verdict) -> bool:
-    return verdict.marked and verdict.margin >= OBVIOUS_MARGIN
+def _batches(judge: PrintJudge, sphere: Sphere, proposals: Proposals) -> Iterator[list[Pose]]:
+    """Yield the two likeliest prints among the nearest ink, and then, if they are asked for, the others."""
+    near = locate_prints(judge, sphere, proposals[:FIRST_PROPOSALS])
+    yield (first := near[:FIRST_PRINTS])
+    others: list[Pose] = []
+    for pose in near[FIRST_PRINTS:] + locate_prints(judge, sphere, proposals[FIRST_PROPOSALS:MOST_PROPOSALS]):
+        if all(known.distance_to(pose) > SAME_PRINT for known in first + others):
+            others.append(pose)
+    yield others[: MOST_PRINTS - len(first)]
 
 
-def _is_lead(verdict: Verdict) -> bool:
-    """Return whether a mark, or a second print, shows that the angles tried were the right kind."""
-    return verdict.marked or verdict.margin >= OBVIOUS_MARGIN
+def _distinct(prints: list[PrintEvidence]) -> list[PrintEvidence]:
+    """Return the prints, nearest first. Two views of one print are not two opinions, so only the likelier is kept."""
+    kept: list[PrintEvidence] = []
+    for seen in sorted(prints, key=lambda seen: seen.judged.kinds[Kind.JUNK]):
+        if all(other.judged.pose.distance_to(seen.judged.pose) > 2 * SAME_PRINT for other in kept):
+            kept.append(seen)
+    return sorted(kept, key=lambda seen: seen.judged.pose.tilt_deg)
+
+
+def _is_obvious(verdict: Verdict) -> bool:
+    if not verdict.reading.accepted or verdict.features["second print"] ** 2 < OBVIOUS:
+        return False
+    return not verdict.way_features or verdict.way_features["marks that agree"] > 1.5

@@ -27,6 +27,7 @@ for command in (
     synth.synth,
     synth.fonts,
     training.train,
+    training.train_prints,
     exporting.export,
     tables.tables,
 ):

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from numbra.cli.console import print_json, printable
-from numbra.cli.options import Json, Nearest, Numbers, RecognizerName
-from numbra.cli.text import ball_text, sudoku_text
+from numbra.cli.options import Json, Nearest, RecognizerName
+from numbra.cli.text import ball_text, place_text, set_text, sudoku_text
 from numbra.errors import UsageError
 from numbra.numbers import DEFAULT_NUMBERS
 
@@ -18,32 +18,53 @@ Explain = Annotated[Path | None, typer.Option(help="Write a sheet of every stage
 def ball(
     images: Images,
     second: Annotated[Path | None, typer.Option(help="The second exposure of the same ball.")] = None,
-    numbers: Numbers = DEFAULT_NUMBERS,
+    numbers: Annotated[
+        str | None, typer.Option(help=f"The ball numbers in play, within 0-99 [default: {DEFAULT_NUMBERS}].")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Read every ball; with --numbers, check the set.")] = False,
+    threshold: Annotated[
+        float | None, typer.Option(min=0, max=1, help="The least confidence of a call, if not the model's own.")
+    ] = None,
     nearest: Nearest = False,
+    overlay: Annotated[Path | None, typer.Option(help="Write the picture with each ball's reading on it.")] = None,
     explain: Explain = None,
     recognizer: RecognizerName = "cnn",
     as_json: Json = False,
 ) -> None:
-    """Read the number on a ball."""
+    """Read the number on a ball, or on each of many."""
     from numbra import drawing
+    from numbra.ball.sets import check_set
     from numbra.cli.batch import expand, output_paths, run_batch
     from numbra.reader import Reader
 
     pictures = expand(images)
     if second and len(pictures) > 1:
         raise UsageError("--second belongs to one ball; give one picture with it")
-    sheets = output_paths(explain, pictures, [second])
-    reader = Reader(recognizer, numbers=numbers, nearest=nearest)
+    overlays = output_paths(overlay, pictures, [second])
+    sheets = output_paths(explain, pictures, [second, *overlays.values()])
+    in_play = DEFAULT_NUMBERS if numbers is None else numbers
+    reader = Reader(recognizer, numbers=in_play, nearest=nearest, threshold=threshold)
 
     def read(path: Path) -> bool:
-        trace = reader.trace_ball(path, second)
+        traces = reader.trace_balls(path, second) if every else [reader.trace_ball(path, second)]
+        readings, name = [trace.reading for trace in traces], printable(str(path))
+        if not traces:  # the refusal says why there is no ball
+            traces = [reader.trace_ball(path, second)]
+        if overlays:
+            drawing.overlay(traces, overlays[path])
         if sheets:
-            drawing.explain(trace, sheets[path])
-        if as_json:
-            print_json({"file": str(path), **trace.reading.to_dict()})
-        else:
-            print(f"{printable(str(path))}: {ball_text(trace.reading)}")
-        return trace.reading.accepted
+            drawing.explain(traces, sheets[path])
+        for trace in traces:
+            if as_json:
+                print_json({"file": str(path), **trace.reading.to_dict()})
+            else:
+                print(f"{name}: {place_text(trace.reading) * every}{ball_text(trace.reading)}")
+        check = check_set(readings, reader.numbers) if every and numbers is not None else None
+        if check and as_json:
+            print_json({"file": str(path), **check.to_dict()})
+        elif check:
+            print(f"{name}: {set_text(check)}")
+        return all(trace.reading.accepted for trace in traces) and (not check or check.complete)
 
     run_batch(pictures, read, as_json)
 

@@ -1,7 +1,8 @@
 """Readings as text for a terminal."""
 
 from numbra.cli.console import printable
-from numbra.results import BallReading, Grid, Reading, SudokuReading, grid_line, name_cells
+from numbra.numbers import spell_numbers
+from numbra.results import BallReading, Grid, Reading, SetCheck, SudokuReading, grid_line, name_cells
 
 
 def _refusal(reading: Reading) -> str:
@@ -10,6 +11,19 @@ def _refusal(reading: Reading) -> str:
 
 def ball_text(reading: BallReading) -> str:
     return f"{reading.number} (confidence {reading.confidence:.4f})" if reading.accepted else _refusal(reading)
+
+
+def place_text(reading: BallReading) -> str:
+    return f"at {reading.centre[0]:.0f}, {reading.centre[1]:.0f}: " if reading.centre else ""
+
+
+def set_text(check: SetCheck) -> str:
+    if check.complete:
+        return "the set is complete"
+    lists = {"missing": check.missing, "doubled": check.doubled, "not in play": check.foreign}
+    parts = [f"{name} {spell_numbers(frozenset(numbers))}" for name, numbers in lists.items() if numbers]
+    unread = [f"{check.unread} unread, which may be among the missing"] if check.unread else []
+    return "; ".join(parts + unread)
 
 
 def sudoku_text(reading: SudokuReading, solve: bool) -> str:

@@ -1,4 +1,4 @@
-"""`numbra train`."""
+"""`numbra train` and `numbra train-prints`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +7,7 @@ import typer
 
 from numbra.cli.console import Terminal, note
 from numbra.cli.options import Seed
-from numbra.train import FINETUNE_STEPS, RECIPE_STEPS
+from numbra.train import FINETUNE_STEPS, PRINT_FINETUNE_STEPS, PRINT_RECIPE_STEPS, RECIPE_STEPS
 
 
 def train(
@@ -25,7 +25,7 @@ def train(
     devices: Annotated[int, typer.Option(min=1, help="GPUs, or else CPU processes, on each node.")] = 1,
     nodes: Annotated[int, typer.Option(min=1, help="Computers that train together.")] = 1,
 ) -> None:
-    """Train the CNN on rendered crops, on a GPU if there is one."""
+    """Train the CNN on rendered crops, on a GPU if there is one. --fonts and --make teach the print network too."""
     from numbra.train import train
 
     if best := train(
@@ -42,3 +42,25 @@ def train(
         progress=Terminal(),
     ):
         note(f"Wrote {best}.")
+
+
+def train_prints(
+    out: Annotated[Path, typer.Option(help="The folder for prints.ckpt; export looks for it beside best.ckpt.")],
+    steps: Annotated[
+        int | None,
+        typer.Option(
+            min=10, help=f"Batches of 128 [default: {PRINT_RECIPE_STEPS}; {PRINT_FINETUNE_STEPS} to fine-tune]."
+        ),
+    ] = None,
+    seed: Seed = 0,
+    font_folder: Annotated[Path | None, typer.Option("--fonts", help="Add the fonts in this folder.")] = None,
+    make: Annotated[list[str] | None, typer.Option(help="Show these makes of ball more often.")] = None,
+    finetune: Annotated[bool, typer.Option("--finetune", help="Start from the shipped weights.")] = False,
+) -> None:
+    """Train the print network, which finds and judges the prints on a ball, on rendered scenes."""
+    from numbra.train import train_prints
+
+    path = train_prints(
+        out, steps=steps, seed=seed, fonts=font_folder, makes=make or (), finetune=finetune, progress=Terminal()
+    )
+    note(f"Wrote {path}.")

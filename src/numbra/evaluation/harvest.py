@@ -1,20 +1,18 @@
 """Cut the digits of a labelled picture, each with the digit that the label says it is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from numbra.ball.evidence import BRIDGE, CLEAR_MARK
+from numbra.ball.method import shipped_method
+from numbra.ball.pipeline import trace_ball
 from numbra.datasets.labels import Case, load_folder
 from numbra.errors import ImageError, LabelError
 from numbra.frontend.arrays import Array, Crops, Grey
-from numbra.frontend.ball.candidates import SWEEP_DEG, Candidate, find_candidates, marked_angles
-from numbra.frontend.ball.flat_print import FlatPrint
-from numbra.frontend.ball.mark import score_marks
-from numbra.frontend.ball.scene import BallScene
+from numbra.frontend.ball.judgement import Kind
 from numbra.frontend.crop import stack_crops
 from numbra.frontend.sudoku.scene import SudokuScene
 from numbra.model.cnn import OnnxRecognizer
@@ -22,6 +20,7 @@ from numbra.model.recognizer import Recognizer
 from numbra.progress import Progress
 
 MAX_TILT_DEG = 55
+CLEAR_MARK = 3.0  # log odds
 MIN_OCCUPIED = 0.9  # of the label's givens must have ink, or this is not the labelled grid
 
 
@@ -67,29 +66,32 @@ def _fit(crops: Crops, digits: Array, judges: Sequence[Recognizer]) -> Array:
 
 
 def _from_ball(case: Case, judges: Sequence[Recognizer]) -> Harvest:
-    found, digits = Harvest(), [int(digit) for digit in case.label]
-    view = BallScene(case.paths).full_search()
-    for flat in view.faces if view else ():
-        if flat.place.tilt_deg > MAX_TILT_DEG:
+    found, label = Harvest(), int(case.label)
+    view = trace_ball(list(case.paths), replace(shipped_method(), exhaustive=True)).view
+    for seen in view.prints if view else ():
+        judged = seen.judged
+        if judged.pose.tilt_deg > MAX_TILT_DEG or judged.kinds[Kind.JUNK] > 0.5:
             continue
-        fitting = [candidate for candidate in _offers(flat) if len(candidate.crops) == len(digits)]
-        if not fitting:
+        # A way up is offered if its crops are as many as the label's digits, with or without a leading zero.
+        offers = [
+            (way, crops, f"{label:0{len(crops)}}")
+            for way, crops in enumerate(seen.crops)
+            if len(crops) >= len(str(label))
+        ]
+        offers = [
+            offer for offer in offers if len(offer[1]) == len(str(label)) or seen.by_judge[offer[0], :10].sum() > 0.5
+        ]
+        if not offers or judged.classes[:, Kind.NUMBER].max() < 0.5:
             found.skipped += 1
             continue
-        crops = stack_crops([crop for candidate in fitting for crop in candidate.crops])
-        fits = _fit(crops, np.tile(digits, len(fitting)), judges).reshape(len(fitting), -1)
-        found.crops += fitting[int(fits.prod(1).argmax())].crops
-        found.digits += digits
+        marked = [offer for offer in offers if judged.mark_odds * (-1) ** offer[0] > CLEAR_MARK]
+        _, crops, text = max(
+            marked or offers,
+            key=lambda offer: _fit(stack_crops(offer[1]), np.array(list(offer[2]), int), judges).prod(),
+        )
+        found.crops += crops
+        found.digits += map(int, text)
     return found
-
-
-def _offers(flat: FlatPrint) -> list[Candidate]:
-    """Return the cleanly split candidates that a clear mark vouches for, or else those at every angle."""
-    marks = score_marks(flat)
-    marked = [offer for offer in find_candidates(flat, marks, marked_angles(marks)) if offer.bridge < BRIDGE[1]]
-    if clear := [offer for offer in marked if offer.upright >= CLEAR_MARK and not offer.bridge]:
-        return clear
-    return marked + [offer for offer in find_candidates(flat, marks, list(SWEEP_DEG)) if offer.bridge < BRIDGE[1]]
 
 
 def _from_grid(case: Case, judges: Sequence[Recognizer]) -> Harvest:

@@ -17,6 +17,7 @@ from numbra.evaluation.scoring import Judged, Outcome, Run
 from numbra.evaluation.summary import Summary, error_against_refusals
 from numbra.frontend.arrays import Grey, Picture
 from numbra.frontend.classes import CLASSES
+from numbra.frontend.crop import stack_crops
 from numbra.results import SudokuReading
 
 GALLERY_SIZE, CROPS_SHOWN, THUMBNAIL_PX = 60, 8, 180
@@ -73,9 +74,9 @@ def _opinion(run: Run, judged: Judged) -> tuple[Picture, Opinion]:
     else:
         ball = run.reader.trace_ball(*case.paths)
         picture, said = ball.merged, str(reading.number)
-        for evidence in (evidence for evidence in ball.prints if evidence.candidates):
-            pairs = zip(evidence.candidates[evidence.best].crops, evidence.scores[evidence.best], strict=True)
-            crops += [(crop, CLASSES[scores.argmax()]) for crop, scores in pairs]
+        cut = [crop for seen in (ball.view.prints if ball.view else ()) for crop in seen.crops[seen.best[0]]]
+        best = run.reader.recognizer.score(stack_crops(cut)).classes.argmax(1)
+        crops += [(crop, CLASSES[at]) for crop, at in zip(cut, best, strict=True)]
     shown = [(_data_url(crop, ".png"), caption) for crop, caption in crops[:CROPS_SHOWN]]
     return picture, Opinion(judged, reading.reason or str(said), shown)
 

@@ -1,98 +1,105 @@
 """The ball's geometry on cases whose answers are known exactly."""
 
+import cmath
 import math
 
 import cv2
 import numpy as np
 import pytest
 
-from numbra.frontend.ball.circles import RAYS
-from numbra.frontend.ball.flat_print import FLAT_PX, MIDDLE, FlatPrint
-from numbra.frontend.ball.layout import turn
-from numbra.frontend.ball.mark import score_marks
-from numbra.frontend.ball.prints import Print
-from numbra.frontend.ball.rows import row_angles
+from numbra.frontend.ball.digits import FLAT_PX, MIDDLE, cut_digits
+from numbra.frontend.ball.glyphs import propose_glyphs
+from numbra.frontend.ball.mark import bar_angle, level_by_bar
+from numbra.frontend.ball.outline import Circles, Outline
 from numbra.frontend.ball.sphere import (
     CAMERA_DISTANCE,
+    MAP_MIDDLE,
     MAP_PX,
     MAP_SCALE,
-    Disc,
+    Pose,
     Sphere,
-    from_map,
-    from_tangent_plane,
-    unwarp,
+    project,
+    square_grid,
+    unproject,
 )
+from numbra.frontend.crop import GLYPH_HEIGHT_PX, Box
 
-MAP_MIDDLE = (MAP_PX - 1) / 2
+
+def on_map(tilt_deg, heading_deg):
+    return cmath.rect(math.tan(math.radians(tilt_deg / 2)), math.radians(heading_deg))
 
 
-def direction(tilt_deg, heading_deg):
+def ball_with_a_patch(tilt_deg, heading_deg, radius_deg):
+    """Trace a ray through each pixel, and paint the points within an angle of the patch's centre."""
     tilt, heading = np.radians([tilt_deg, heading_deg])
-    return np.array([np.sin(tilt) * np.cos(heading), np.sin(tilt) * np.sin(heading), np.cos(tilt)])
-
-
-def test_the_nearest_point_shows_at_the_centre_and_the_limb_on_the_outline():
-    limb = direction(math.degrees(math.acos(1 / CAMERA_DISTANCE)), 90)
-    columns, rows = Sphere(np.zeros((1, 1), np.uint8), 50, 60, 40).project(np.c_[direction(0, 0), limb])
-    assert [*columns, *rows] == pytest.approx([50, 50, 60, 100])
-
-
-@pytest.mark.parametrize(("tilt", "heading"), [(0, 0), (30, 45), (55, 200)])
-def test_a_round_patch_of_the_ball_unwarps_to_a_circle_that_maps_back_to_it(tilt, heading):
-    # Trace a ray through each pixel, and paint the points within 20° of the patch's centre.
+    centre = np.array([np.sin(tilt) * np.cos(heading), np.sin(tilt) * np.sin(heading), np.cos(tilt)])
     y, x = (np.mgrid[:400, :400] - 199.5) / (190 * math.sqrt(CAMERA_DISTANCE**2 - 1))
     square = x * x + y * y + 1
     reach = CAMERA_DISTANCE**2 - square * (CAMERA_DISTANCE**2 - 1)
     run = (CAMERA_DISTANCE - np.sqrt(np.maximum(reach, 0))) / square
     points = np.dstack([x * run, y * run, CAMERA_DISTANCE - run])
-    patch = (reach > 0) & (points @ direction(tilt, heading) > math.cos(math.radians(20)))
-
-    rows, columns = np.nonzero(unwarp(Sphere(patch * np.uint8(255), 199.5, 199.5, 190)) > 127)
-    radius = math.sqrt(len(rows) / math.pi)
-    assert np.hypot(rows - rows.mean(), columns - columns.mean()).max() < radius + 0.5
-    disc = from_map(columns.mean(), rows.mean(), radius)
-    assert disc.centre == pytest.approx(direction(tilt, heading), abs=0.005)
-    assert math.degrees(disc.radius) == pytest.approx(20, abs=0.3)
+    patch = (reach > 0) & (points @ centre > math.cos(math.radians(radius_deg)))
+    return Sphere(patch * np.uint8(255), Outline(199.5, 199.5, 190))
 
 
-def test_a_circle_on_the_map_is_twice_the_arctangent_of_its_radius():
-    disc = from_map(MAP_MIDDLE, MAP_MIDDLE, MAP_SCALE * math.tan(math.radians(15)))
-    assert (disc.tilt_deg, disc.size) == pytest.approx((0, 0.5))
+@pytest.mark.parametrize("tilt", [0, 30, 70])
+def test_a_point_shows_where_a_pinhole_camera_puts_it_and_maps_back(tilt):
+    point, angle = np.array([on_map(tilt, 90)]), math.radians(tilt)
+    shown = 1j * math.sin(angle) * math.sqrt(CAMERA_DISTANCE**2 - 1) / (CAMERA_DISTANCE - math.cos(angle))
+    assert (project(point)[0], unproject(project(point))[0]) == pytest.approx((shown, point[0]), abs=1e-6)
 
 
-def test_the_tangent_plane_keeps_angles_from_its_centre():
-    disc = Disc(tuple(direction(40, 120)), 0.5)
-    rim = from_tangent_plane(np.array(disc.axes), np.array([[0.5, 0, -0.3], [0, 0.5, 0.4]]))
-    assert np.linalg.norm(rim, axis=0) == pytest.approx(1)
-    assert disc.centre @ rim == pytest.approx(math.cos(math.radians(30)))
-    assert disc.point_at(-0.3, 0.4) == pytest.approx(rim[:, 2])
-    assert (disc.tilt_deg, disc.angle_to(Disc(tuple(direction(20, 300)), 0))) == pytest.approx((40, math.pi / 3))
+@pytest.mark.parametrize(("tilt", "heading"), [(0, 0), (30, 45), (50, 200)])
+def test_a_round_patch_is_round_on_the_map_and_centred_when_flattened(tilt, heading):
+    sphere = ball_with_a_patch(tilt, heading, 20)
+    rows, columns = np.nonzero(sphere.map > 127)
+    assert np.hypot(rows - rows.mean(), columns - columns.mean()).max() < math.sqrt(len(rows) / math.pi) + 0.8
+    pose = Pose(on_map(tilt, heading), math.tan(math.radians(10)) * cmath.rect(1, 0.7))
+    rows, columns = np.nonzero(sphere.flatten(pose, square_grid(64, 24)) > 127)
+    assert (rows.mean(), columns.mean(), math.sqrt(len(rows) / math.pi)) == pytest.approx((31.5, 31.5, 24), abs=0.4)
+    assert pose.tilt_deg == pytest.approx(tilt)
 
 
-@pytest.mark.parametrize(
-    ("rays", "heading_deg", "arc_deg"), [([], 0, 0), (range(9, 16), 90, 52.5), ([46, 47, 0, 1, 2, 20, 21], 360, 37.5)]
-)
-def test_the_gap_is_the_longest_missing_arc_even_through_the_first_ray(rays, heading_deg, arc_deg):
-    place = Print((0, 0, 1), 0.4, np.eye(2), 1, np.isin(np.arange(RAYS), rays))
-    assert place.gap == pytest.approx((math.radians(heading_deg), math.cos(math.radians(arc_deg / 2))))
+def test_a_moved_pose_has_its_middle_scale_and_turn_where_they_were_asked_for():
+    pose = Pose(0.3 - 0.2j, 0.1 + 0.15j)
+    moved = pose.moved(0.4 + 0.1j, math.log(1.2) + 0.3j)
+    middle, beside = pose.from_map(moved.to_map(np.array([0, 1e-6])))
+    assert (middle, (beside - middle) / 1e-6) == pytest.approx((0.4 + 0.1j, cmath.rect(1.2, 0.3)), abs=1e-4)
+    assert pose.distance_to(moved) == pytest.approx(abs(0.4 + 0.1j))
+
+
+@pytest.mark.parametrize(("radius", "find"), [(150, lambda circles: circles.large(3)), (25, Circles.small)])
+def test_a_drawn_circle_is_proposed(radius, find):
+    centres, radii = find(Circles(cv2.circle(np.full((480, 640), 40, np.uint8), (300, 200), radius, 200, -1)))
+    assert (np.abs(centres - (300 + 200j)) + np.abs(radii - radius)).min() < 0.12 * radius
+
+
+@pytest.mark.parametrize("light", [False, True])
+def test_a_stroke_is_proposed_once_but_not_a_speck_or_a_panel(light):
+    unwarped = np.full((MAP_PX, MAP_PX), 200, np.uint8)
+    unwarped[60:90, 70:76] = unwarped[100:103, 100:103] = unwarped[110:150, 30:70] = 30
+    proposals = propose_glyphs(~unwarped if light else unwarped, light)
+    assert (proposals.centres.tolist(), proposals.spans.tolist()) == ([72.5 + 74.5j], [math.hypot(6, 30)])
+    assert proposals.pose(0, 0, 1).centre == pytest.approx((72.5 + 74.5j - MAP_MIDDLE) / MAP_SCALE)
 
 
 def flat_print(angle_deg, underline):
     """Return two upright blocks for digits, turned clockwise by an angle."""
     ink = np.zeros((FLAT_PX, FLAT_PX), np.float32)
-    ink[24:50, 23:37] = ink[24:50, 43:57] = 1
-    ink[57:60, 26:54] = underline
-    ink = cv2.warpAffine(ink, cv2.getRotationMatrix2D((MIDDLE, MIDDLE), -angle_deg, 1), ink.shape)
-    return FlatPrint(None, None, ink, (ink > 0.5) * np.uint8(255))
+    ink[24:60, 18:38] = ink[24:60, 46:66] = 1
+    ink[65:69, 22:62] = underline
+    return cv2.warpAffine(ink, cv2.getRotationMatrix2D((MIDDLE, MIDDLE), -angle_deg, 1), ink.shape)
 
 
-@pytest.mark.parametrize("angle", [0, 42, 90, 180, 252, 354])
-def test_the_t_score_peaks_at_the_angle_that_turns_the_print_upright(angle):
-    flat = flat_print(angle, underline=1)
-    assert next(score_marks(flat).peaks(0.6)) == angle
-    assert np.abs(turn(flat.ink, angle) - flat_print(0, underline=1).ink).mean() < 0.03
+@pytest.mark.parametrize("angle", [0, 2, -4, 5])
+def test_the_t_score_gives_the_angle_of_a_bar_and_none_without_one(angle):
+    assert bar_angle(flat_print(angle, underline=1)) == pytest.approx(angle, abs=1)
+    assert np.abs(level_by_bar(flat_print(angle, underline=1)) - flat_print(0, underline=1)).mean() < 0.025
+    assert bar_angle(flat_print(angle, underline=0)) is None
 
 
-@pytest.mark.parametrize("angle", [0, 33, 90, 141, 213])
-def test_two_digits_give_their_angle_but_not_which_way_is_up(angle):
-    assert row_angles(flat_print(angle, underline=0)) == [angle % 180]
+def test_digits_are_cut_by_their_ink_when_the_spans_are_a_little_off():
+    crops = cut_digits(flat_print(0, underline=1), [(-0.64, -0.14), (0.14, 0.69)])
+    assert [(box.height, box.width) for box in (Box.around(crop > 127) for crop in crops)] == [
+        (GLYPH_HEIGHT_PX, 18)
+    ] * 2

@@ -1,0 +1,111 @@
+"""Where a rendered scene's prints really are, in the front end's terms, and what the print network should say."""
+
+import cmath
+from dataclasses import dataclass
+
+import numpy as np
+
+from numbra.datasets.ball.stage import Scene
+from numbra.frontend.arrays import Array
+from numbra.frontend.ball.judgement import NO_LETTER, NO_TENS, Kind, Mark
+from numbra.frontend.ball.sphere import Pose, Sphere
+from numbra.numbers import BINGO, bingo_letter, half_turned
+
+FURTHEST = np.cos(np.radians(72))  # a print that faces the camera less than this is not one to find
+HIDDEN = np.cos(np.radians(80))
+WHOLE = 0.85  # the share of each digit that must show
+UNLABELLED = -1
+JUNK_LABEL = (Kind.JUNK, *(UNLABELLED,) * 4, *(np.nan,) * 7)
+_ACROSS, _DOWN = (axis.ravel() for axis in np.meshgrid((0.1, 0.5, 0.9), (0.05, 0.35, 0.65, 0.95)))
+
+
+@dataclass(frozen=True)
+class TruePrint:
+    """`spans` are the digits' edges on the plane of `pose`. `mark` is 1 below them, -1 misprinted, and 0 for none."""
+
+    pose: Pose
+    spans: tuple[tuple[float, float], ...]
+    text: str
+    kind: Kind
+    mark: int
+    letter: int
+    light: bool
+    plain_one: bool
+
+    def residual(self, pose: Pose) -> tuple[complex, complex, bool]:
+        """Return the shift and change that take a pose to this one or to its half turn, and whether to the latter."""
+        shift = complex(pose.from_map(np.array(self.pose.centre)))
+        ratio = self.pose.size / pose.moved(shift, 0).size
+        return shift, cmath.log(ratio if ratio.real > 0 else -ratio), ratio.real <= 0
+
+    def labels(self, pose: Pose) -> list[tuple[float, ...]]:
+        """Return the labels of the view at a pose: as it is, turned, mirrored left to right, and both."""
+        shift, change, turned = self.residual(pose)
+        rows = []
+        for mirror in (False, True):
+            for turn in (False, True):
+                moved = (-shift.conjugate() if mirror else shift) * (-1 if turn else 1)
+                pose_label = (moved.real, moved.imag, change.real, -change.imag if mirror else change.imag)
+                inverted = turn != turned
+                rows.append((*self._classes(inverted, mirror), *pose_label, *self._edges(inverted != mirror)))
+        return rows
+
+    def _classes(self, inverted: bool, mirror: bool) -> tuple[int, ...]:
+        mark = {0: Mark.NONE, 1: Mark.THIS_WAY, -1: Mark.OTHER_WAY}[-self.mark if inverted else self.mark]
+        if self.kind is not Kind.NUMBER:
+            return self.kind, *(UNLABELLED,) * 4
+        alike, text = set("08" + "1" * self.plain_one), self.text
+        if mirror:  # a mirror leaves these digits as they are, and a 3 as it is upside down
+            if not set(text) <= alike | {"3"}:
+                return Kind.MIRRORED, *(UNLABELLED,) * 4
+            shown = text if inverted else None if "3" in text else text[::-1]
+        else:
+            shown = text if not inverted else half_turned(text) if set(text) <= alike | set("69") else None
+        if shown is None:
+            return Kind.INVERTED, mark, *(UNLABELLED,) * 3
+        letter = UNLABELLED if mirror else self.letter
+        return Kind.NUMBER, mark, int(shown[0]) if len(shown) == 2 else NO_TENS, int(shown[-1]), letter
+
+    def _edges(self, backwards: bool) -> tuple[float, ...]:
+        inner = (self.spans[0][1], self.spans[1][0]) if len(self.spans) == 2 else (np.nan, np.nan)
+        return (self.spans[-1][1] - self.spans[0][0]) / 2, *((-inner[1], -inner[0]) if backwards else inner)
+
+
+def true_prints(scene: Scene, index: int, sphere: Sphere) -> list[TruePrint]:
+    """Return the prints that show on one of a scene's balls, as they lie on a sphere that may be a little off."""
+    placed, prints = scene.balls[index], []
+    ball = placed.ball
+    for number in np.flatnonzero((ball.frames[:, 2] @ placed.pose.T)[:, 2] > FURTHEST).tolist():
+        art = ball.artwork(number)
+        if not art.spans:
+            continue
+        inside = np.array([left + (right - left) * _ACROSS for left, right in art.spans])
+        places, facing = placed.project(number, inside + 1j * (art.top + (art.bottom - art.top) * _DOWN))
+        shown = (scene.shows(index, places) & (facing > HIDDEN)).mean(1)
+        if shown.max() < 0.6:
+            continue
+        middle, level = (art.spans[0][0] + art.spans[-1][1]) / 2, (art.top + art.bottom) / 2
+        marks = [middle + 1j * y for y in (level, art.top, art.bottom)] + [
+            x + 1j * level for span in art.spans for x in span
+        ]
+        points = sphere.from_frame(placed.project(number, np.array(marks))[0])
+        top, bottom = Pose(complex(points[0]), 1).from_map(points[1:3])
+        pose = Pose(complex(points[0]), complex((bottom - top) / 1j))
+        if abs(pose.size) < 0.02:  # the sphere is so far off that the print lies outside it
+            continue
+        edges = pose.from_map(points[3:]).real.reshape(-1, 2).tolist()
+        kind = _kind(ball.text, len(art.spans), shown)
+        lettered = ball.make.letter and kind is Kind.NUMBER
+        letter = BINGO.index(bingo_letter(int(ball.text))) if lettered else NO_LETTER
+        mark = art.marked * (-1 if ball.flipped and number == 0 else 1)
+        spans = tuple((left, right) for left, right in edges)
+        prints.append(TruePrint(pose, spans, ball.text, kind, mark, letter, ball.has_light_ink, art.plain_one))
+    return prints
+
+
+def _kind(text: str, glyphs: int, shown: Array) -> Kind:
+    if not text.isdecimal():
+        return Kind.LETTERS
+    if glyphs < len(text) or shown.min() < (WHOLE if len(text) < 3 else 0.4):
+        return Kind.PART
+    return Kind.THREE_DIGITS if len(text) > 2 else Kind.NUMBER

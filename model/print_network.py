@@ -1,0 +1,142 @@
+"""The print network, in three parts that judge what the front end proposes. Only training and export import this."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pixel_unshuffle, relu
+
+from numbra.frontend.arrays import Array
+from numbra.frontend.ball.digits import VIEW_PX
+from numbra.frontend.ball.glyphs import FAN_ANGLES, FAN_RADII
+from numbra.frontend.ball.judgement import JUDGE_OUTPUTS
+from numbra.frontend.ball.outline import RING_ANGLES, RING_RADII
+
+NOISE_LEVELS = 3.0  # added to a patch's spread, so that a blank one stays blank
+
+
+def _block(
+    inputs: int, outputs: int, size: int, stride: int | tuple[int, int], padding: int | tuple[int, int]
+) -> list[nn.Module]:
+    return [
+        nn.Conv2d(inputs, outputs, size, stride, padding, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(inplace=True),
+    ]
+
+
+def _standardised(patches: Tensor, middle: Tensor) -> Tensor:
+    """Return patches (N, C, H, W) with the level and spread of their middles taken out."""
+    level = middle.mean((1, 2, 3), keepdim=True)
+    return (patches - level) / ((middle - level).abs().mean((1, 2, 3), keepdim=True) + NOISE_LEVELS)
+
+
+class _Around(nn.Module):
+    """Mixes the features at each angle with those some steps round from it."""
+
+    def __init__(self, angles: int, width: int, steps: tuple[int, ...]) -> None:
+        super().__init__()
+        self.steps = steps
+        self.register_buffer("order", (torch.arange(angles)[:, None] + torch.tensor(steps)).flatten() % angles, False)
+        self.mix, self.norm = nn.Linear(width * len(steps), width, bias=False), nn.BatchNorm1d(width)
+
+    def forward(self, features: Tensor) -> Tensor:
+        if self.training:  # the same, but with a far quicker gradient
+            gathered = torch.cat([features.roll(-step, 1) for step in self.steps], 2)
+        else:
+            gathered = features.index_select(1, self.get_buffer("order"))
+        mixed = self.norm(self.mix(gathered.reshape(-1, self.mix.in_features)))
+        return features + relu(mixed).reshape(-1, *features.shape[1:])
+
+
+class PolarNet(nn.Module):
+    """Maps patches (N, C, radius, angle) to outputs at every second angle. Turning the patch only turns the outputs."""
+
+    def __init__(self, channels: int, radii: int, angles: int, width: int, outputs: int) -> None:
+        super().__init__()
+        self.local = nn.Sequential(*_block(channels, 16, 5, 2, (2, 0)), *_block(16, 32, 3, (2, 1), (1, 0)))
+        self.join = nn.Sequential(
+            nn.Linear(32 * math.ceil(radii / 4), width, bias=False), nn.BatchNorm1d(width), nn.ReLU()
+        )
+        self.angles, self.width = angles // 2, width
+        quarters, eighth = tuple(range(0, self.angles, self.angles // 4)), self.angles // 8
+        near = (-eighth, -eighth // 2, 0, eighth // 2, eighth)
+        self.around = nn.Sequential(*(_Around(self.angles, width, steps) for steps in (quarters, near, quarters)))
+        self.head = nn.Linear(width, outputs)
+
+    def forward(self, patches: Tensor) -> Tensor:
+        local = self.local(torch.cat([patches[..., -4:], patches, patches[..., :3]], 3))
+        local = local.transpose(1, 2).flatten(1, 2).transpose(1, 2)  # a row for each angle
+        outputs: Tensor = self.head(self.around(self.join(local.flatten(0, 1)).reshape(-1, self.angles, self.width)))
+        return outputs.float()
+
+
+class OutlineNet(nn.Module):
+    """Maps rings to (N, 5): a ball's logit, its centre's x and y in radii, its log radius, and its share in view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.polar = PolarNet(3, len(RING_RADII), RING_ANGLES, 48, 3)
+        turn = torch.arange(self.polar.angles) * (2 * math.pi / self.polar.angles)
+        self.register_buffer(
+            "harmonics", torch.stack([turn.cos(), turn.sin(), torch.full_like(turn, 0.5)], 1) / 16, False
+        )
+
+    def forward(self, rings: Tensor) -> Tensor:
+        levels = rings.float().permute(0, 3, 1, 2).sqrt() * 16  # a limb is dim
+        outputs = self.polar(_standardised(levels, levels[:, :, :12]))
+        with torch.autocast(rings.device.type, enabled=False):
+            fit = outputs[:, :, 1] @ self.get_buffer("harmonics")  # each angle says how far out its own edge is
+        means = outputs.mean(1)
+        return torch.cat([2 * means[:, :1], fit, means[:, 2:]], 1)
+
+
+class FinderNet(nn.Module):
+    """Maps fans to (N, 32, 5): a row for each direction in which a print's x axis may point.
+
+    A row has the direction's logit, the logit that there is a print, the print's middle along and across the axis, and
+    its log digit height. Lengths are in spans.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.polar = PolarNet(1, len(FAN_RADII), FAN_ANGLES, 48, 5)
+
+    def forward(self, fans: Tensor) -> Tensor:
+        levels = fans.float().unsqueeze(1)
+        outputs: Tensor = self.polar(_standardised(levels, levels[:, :, :6]))
+        return outputs
+
+
+class JudgeNet(nn.Module):
+    """Maps views (N, 56, 56) to the columns that `frontend.ball.judgement` names."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        steps = ((16, 32, 2), (32, 32, 1), (32, 64, 2), (64, 64, 1), (64, 64, 2))
+        blocks = (layer for inputs, outputs, stride in steps for layer in _block(inputs, outputs, 3, stride, 1))
+        self.features = nn.Sequential(*_block(4, 16, 3, 1, 1), *blocks, nn.Flatten())
+        self.join = nn.Sequential(nn.Linear(64 * 4 * 4, 144, bias=False), nn.BatchNorm1d(144), nn.ReLU())
+        self.head = nn.Linear(144, JUDGE_OUTPUTS)
+
+    def forward(self, views: Tensor) -> Tensor:
+        levels, digits = views.float().unsqueeze(1), slice(VIEW_PX // 2 - 12, VIEW_PX // 2 + 12)
+        quads = pixel_unshuffle(_standardised(levels, levels[:, :, digits, digits]), 2)
+        features = self.join(self.features(quads.contiguous(memory_format=torch.channels_last)))
+        with torch.autocast(views.device.type, enabled=False):
+            outputs: Tensor = self.head(features.float())
+        return outputs
+
+
+class PrintNetwork(nn.Module):
+    """Each part is named after what it takes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts = nn.ModuleDict({"rings": OutlineNet(), "fans": FinderNet(), "views": JudgeNet()})
+
+    @torch.no_grad()
+    def run(self, part: str, inputs: Array) -> Array:
+        """Return a part's outputs for a batch, as `PrintJudge` does."""
+        return np.asarray(self.parts[part](torch.from_numpy(inputs)).numpy())

@@ -1,0 +1,20 @@
+import numpy as np
+import pytest
+
+from numbra import BallReading
+from numbra.ball.decision import UNFITTED, Verdict
+from numbra.evaluation.calibration import Trial, fit_weights
+
+
+def test_the_fit_recovers_the_weights_that_made_the_errors():
+    rng, trials = np.random.default_rng(0), []
+    for clear, marks, luck, other_luck in rng.random((6000, 4)) * (8, 4, 1, 1):
+        verdict = Verdict(BallReading(guess=6), ("6", "9"), {"base": 1, "clearest print": clear}, {"marks": marks})
+        digits_right, way_right = luck < 1 / (1 + np.exp(2 - 0.7 * clear)), other_luck < 1 / (1 + np.exp(-1.3 * marks))
+        trials.append(Trial(verdict.reading, verdict, 5 if not digits_right else 6 if way_right else 9))
+    weights = fit_weights(trials)
+    assert [weights[name] for name in ("base", "clearest print", "marks")] == pytest.approx([-2, 0.7, 1.3], abs=0.15)
+
+
+def test_with_nothing_to_fit_the_unfitted_weights_stand():
+    assert fit_weights([Trial(BallReading(), None, 5)]) == UNFITTED
