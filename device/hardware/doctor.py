@@ -18,7 +18,6 @@ from numbra.device.journal.journal import Journal
 from numbra.device.link.serial_link import Link
 from numbra.errors import HardwareError, NumbraError, RefusedError
 from numbra.frontend.ball.digits import FLAT_PX, flat_ink
-from numbra.frontend.ball.judgement import Kind
 from numbra.reader import Reader
 from numbra.results import Code
 
@@ -157,7 +156,7 @@ class Doctor:
 
     def _focus(self) -> str:
         view = self._look().view
-        prints = [seen.judged for seen in view.prints if seen.judged.kinds[Kind.JUNK] < 0.5] if view else []
+        prints = [seen.judged for seen in view.prints if seen.judged.is_print] if view else []
         if not view or not prints:
             raise HardwareError("no print shows on the ball; turn the lens until its digits are sharp")
         ink = cv2.GaussianBlur(flat_ink(view.sphere, prints[0].pose, prints[0].light), (3, 3), 0)[MIDDLE, MIDDLE]

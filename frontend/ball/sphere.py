@@ -86,9 +86,6 @@ class Pose:
         stretch = (1 + abs(self.centre) ** 2) / (below * below * (1 + abs(centre) ** 2))
         return Pose(centre, self.size * stretch * cmath.exp(change))
 
-    def turned(self) -> "Pose":
-        return Pose(self.centre, -self.size)
-
     def distance_to(self, other: "Pose") -> float:
         """Return how far apart the two middles are, in this one's digit heights."""
         return abs((other.centre - self.centre) / ((1 + other.centre * self.centre.conjugate()) * self.size))

@@ -60,6 +60,10 @@ class Judged:
         return np.asarray(self.classes[:, KIND].mean(0))
 
     @property
+    def is_print(self) -> bool:
+        return bool(self.kinds[Kind.JUNK] < 0.5)
+
+    @property
     def mark_odds(self) -> float:
         """The log odds, by its mark or letter, that the print is upright at `pose`."""
         one, other = self.classes[:, MARK]

@@ -17,7 +17,6 @@ from numbra.ball.finding import (
 from numbra.ball.method import Method
 from numbra.ball.search import BallView, search
 from numbra.frontend.arrays import Picture
-from numbra.frontend.ball.judgement import Kind
 from numbra.frontend.ball.outline import Outline
 from numbra.frontend.ball.scene import BallScene
 from numbra.frontend.ball.sphere import Pose
@@ -118,14 +117,14 @@ def _trace(scene: BallScene, ball: Outline, outlines: list[Outline], balls: list
     for other in sorted(set(spare) - {ball}, key=lambda other: -other.belief)[:OTHER_OUTLINES]:
         if view.verdict.reading.code in UNREAD:
             view = max(view, search(scene, other, method), key=lambda view: view.verdict.reading.confidence)
-    outline, poses = view.outline, [seen.judged.pose for seen in view.prints if seen.judged.kinds[Kind.JUNK] < 0.5]
+    outline, poses = view.outline, [seen.judged.pose for seen in view.prints if seen.judged.is_print]
     reading = _changed(scene, outline, method, poses[:2]) or view.verdict.reading
     x, y = (round((place + 0.5) * scene.zoom - 0.5, 1) for place in (outline.x, outline.y))
     reading = replace(reading, centre=(float(x), float(y)), radius=round(outline.radius * scene.zoom, 1))
     return BallTrace(scene.exposures, scene.merged, scene.watch, method, reading, view, balls)
 
 
-def _changed(scene: BallScene, ball: Outline, method: Method, poses: Sequence[Pose] = ()) -> BallReading | None:
+def _changed(scene: BallScene, ball: Outline, method: Method, poses: Sequence[Pose]) -> BallReading | None:
     """Return the refusal for two exposures that must not be merged. Where they differ, each is read alone."""
     moved = scene.has_changed(ball)
     suspect = moved or scene.prints_differ(ball, poses)

@@ -34,7 +34,7 @@ class BallView:
         return self.sphere.outline
 
     def decide(self, method: Method) -> Verdict:
-        real = [seen for seen in self.prints if seen.judged.kinds[Kind.JUNK] < 0.5]
+        real = [seen for seen in self.prints if seen.judged.is_print]
         return decide(real[:1] if method.nearest else self.prints, self.outline, method.rules)
 
 

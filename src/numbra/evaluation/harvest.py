@@ -70,7 +70,7 @@ def _from_ball(case: Case, judges: Sequence[Recognizer]) -> Harvest:
     view = trace_ball(list(case.paths), replace(shipped_method(), exhaustive=True)).view
     for seen in view.prints if view else ():
         judged = seen.judged
-        if judged.pose.tilt_deg > MAX_TILT_DEG or judged.kinds[Kind.JUNK] > 0.5:
+        if judged.pose.tilt_deg > MAX_TILT_DEG or not judged.is_print:
             continue
         # A way up is offered if its crops are as many as the label's digits, with or without a leading zero.
         offers = [
