@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from numbra.numbers import DEFAULT_NUMBERS, checked_numbers
 from numbra.settings import Settings, load_settings
@@ -31,6 +31,8 @@ def _each_axis(value: object) -> object:
 
 Positive = Annotated[float, Field(gt=0)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
+Pixels = Annotated[int, Field(ge=0)]
+Side = Annotated[int, Field(ge=32)]
 LampCommand = Annotated[str, Field(pattern=r"^M[0-9]{1,2}( [A-Z][0-9]+)*$")]
 
 
@@ -65,6 +67,8 @@ class CameraSettings(Settings):
     focus: float | None = None  # in the driver's units; left out, the lens stays where it is
     pixel_format: Literal["MJPG", "YUYV"] | None = None  # left out, the driver chooses
     stale_frames: Annotated[int, Field(ge=1, le=30)] = 4
+    region: tuple[Pixels, Pixels, Side, Side] | None = None  # without a board: x, y, width and height
+    mirror: bool = False  # without a board: undo the camera's mirroring
 
 
 class ReadingSettings(Settings):
@@ -85,6 +89,11 @@ class LinkSettings(Settings):
     baud: Annotated[int, Field(gt=0)] = 9600
     resend_s: Positive = 1.0
 
+    @property
+    def takes_commands(self) -> bool:
+        """Whether the server can answer with commands, as on a serial port. A webhook or a broker only listens."""
+        return not self.url.lower().startswith(("http://", "https://", "mqtt://", "mqtts://"))
+
 
 class Recovery(Settings):
     tries: Annotated[int, Field(ge=0)] = 4
@@ -95,7 +104,7 @@ class Config(Settings):
     format: Literal[1] = 1
     journal: Annotated[Path, AfterValidator(_at_home)] = DEFAULT_JOURNAL
     evidence_mb: Annotated[float, Field(ge=0)] = 500
-    board: BoardSettings
+    board: BoardSettings | None = None  # without one, the station has a camera alone
     motors: Motors = Motors()
     lamps: Lamps = Lamps()
     camera: CameraSettings = CameraSettings()
@@ -103,6 +112,15 @@ class Config(Settings):
     game: GameSettings = GameSettings()
     link: LinkSettings | None = None
     recovery: Recovery = Recovery()
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        given = self.model_fields_set
+        if not self.board and ("camera" not in given or given & {"motors", "lamps"}):
+            raise ValueError("board: a carousel needs [board]; a camera alone needs [camera], and no motors or lamps")
+        if self.board and (self.camera.region or self.camera.mirror):
+            raise ValueError("camera: region and mirror are for a station without a [board]")
+        return self
 
 
 @dataclass(frozen=True)
@@ -136,4 +154,7 @@ def load_config(path: Path | str) -> Config:
     reading = config.reading
     if Path(reading.recognizer).suffix:
         reading = reading.model_copy(update={"recognizer": str(path.parent / reading.recognizer)})
-    return config.model_copy(update={"journal": path.parent / config.journal, "reading": reading})
+    camera, device = config.camera, str(config.camera.device)
+    if "://" not in device and Path(device).suffix:  # a video file
+        camera = camera.model_copy(update={"device": str(path.parent / device)})
+    return config.model_copy(update={"journal": path.parent / config.journal, "reading": reading, "camera": camera})

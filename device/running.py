@@ -5,13 +5,17 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
 from numbra.device.config import Config
+from numbra.device.game.caller import Caller
+from numbra.device.game.camera_station import CameraStation
 from numbra.device.game.news import Listener, News
 from numbra.device.game.station import Station
-from numbra.device.hardware.camera import Capture, open_capture
+from numbra.device.hardware.camera import hall_camera, open_capture
+from numbra.device.hardware.camera_doctor import CameraDoctor
 from numbra.device.hardware.carousel import Carousel
-from numbra.device.hardware.doctor import Check, Doctor, Question
+from numbra.device.hardware.checks import Check
+from numbra.device.hardware.doctor import Doctor, Question
 from numbra.device.journal.database import now
-from numbra.device.journal.journal import own_journal
+from numbra.device.journal.journal import Journal, own_journal
 from numbra.device.journal.records import Event
 from numbra.reader import Reader
 
@@ -32,20 +36,23 @@ class RunOptions:
 
 @contextmanager
 def assemble(
-    config: Config, open_camera: Callable[[], Capture], options: RunOptions, simulated: bool
-) -> Iterator[tuple[Station, News]]:
+    config: Config, build: Callable[[Journal, Reader | None], Caller], options: RunOptions, simulated: bool
+) -> Iterator[tuple[Caller, News]]:
+    """Yield the station that `build` makes from the journal and the shadow reader."""
     shadow = Reader(options.shadow, numbers=config.reading.numbers) if options.shadow else None
     with ExitStack() as stack:
         journal = stack.enter_context(own_journal(config.journal, simulated, linked=bool(config.link)))
-        station = Station(config, Carousel(config, open_camera), journal, shadow)
+        station = build(journal, shadow)
         if options.monitor:
             from numbra.device.web.monitor import serve_monitor
 
-            options.say("Monitor", stack.enter_context(serve_monitor(station, *options.monitor)))
+            address = stack.enter_context(serve_monitor(station, *options.monitor))
+            options.say("Monitor", address)
+            options.say("Flashboard", f"{address.partition('#')[0]}board")
         yield station, News(journal, options.listener)
 
 
-def run_until_done(station: Station, news: News, balls: int | None, tick: Callable[[], None] = lambda: None) -> None:
+def run_until_done(station: Caller, news: News, balls: int | None, tick: Callable[[], None] = lambda: None) -> None:
     def go_on() -> bool:
         news.catch_up()
         tick()
@@ -55,19 +62,28 @@ def run_until_done(station: Station, news: News, balls: int | None, tick: Callab
 
 
 def examine(config: Config, confirm: Callable[[Question, str], bool]) -> Iterator[Check]:
-    """Run the doctor on the real carousel. `confirm` puts a question to the installer, after the reason for it."""
+    """Run the doctor on the real station. `confirm` puts a question to the installer, after the reason for it."""
     with own_journal(config.journal, simulated=False, linked=bool(config.link)) as journal:
-        yield from Doctor(config, Carousel(config, lambda: open_capture(config.camera)), journal, confirm).examine()
+        if config.board:
+            yield from Doctor(config, Carousel(config, lambda: open_capture(config.camera)), journal, confirm).examine()
+        else:
+            yield from CameraDoctor(config, hall_camera(config.camera, patient=False), journal).examine()
 
 
 def run_station(config: Config, options: RunOptions | None = None) -> None:
-    """Run the real carousel until it has called `options.balls` balls, or until `KeyboardInterrupt`.
+    """Run a real station until it has called `options.balls` balls, its video file ends, or `KeyboardInterrupt`.
 
     Example:
         >>> run_station(load_config("station.toml"), RunOptions(listener=print))
     """
     options = options or RunOptions()
-    with assemble(config, lambda: open_capture(config.camera), options, simulated=False) as (station, news):
+
+    def build(journal: Journal, shadow: Reader | None) -> Caller:
+        if config.board:
+            return Station(config, Carousel(config, lambda: open_capture(config.camera)), journal, shadow)
+        return CameraStation(config, hall_camera(config.camera, patient=True), journal, shadow)
+
+    with assemble(config, build, options, simulated=False) as (station, news):
         with suppress(KeyboardInterrupt):
             run_until_done(station, news, options.balls)
         news.catch_up()

@@ -1,11 +1,16 @@
 """Tests render with the font built into Pillow, so that they give the same pictures on every computer."""
 
+import base64
 import contextlib
 import os
 import shutil
 import subprocess
 import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import cv2
 import numpy as np
 import pytest
 from PIL import ImageFont
@@ -18,6 +23,7 @@ from numbra.datasets.ball.camera import Shot, photograph, random_pose
 from numbra.datasets.ball.make import load_make
 from numbra.datasets.fonts.catalogue import BUILT_IN, Fonts
 from numbra.datasets.fonts.collection import listed_families
+from numbra.device.simulator.holder import FPS, HolderScene
 from numbra.frontend.image import save_picture
 
 
@@ -97,3 +103,81 @@ def browser():
     quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture(scope="session")
+def film():
+    """Return a function that plays a script on a simulated holder, and returns its frames with their times.
+
+    A number rolls that ball in, and its negative does so with no print in view. The words are the scene's other acts.
+    """
+    make = load_make("bare").model_copy(update={"prints": 1, "ball_colours": ("#f0d040",)})
+
+    def film(*script, seed=0):
+        scene = HolderScene([Ball(n, load_make("bare"), BUILT_IN, n) for n in (3, 58)], np.random.default_rng(seed))
+        acts = {"turn": lambda: scene.turn(15), "away": lambda: scene.turn(170), "hand": scene.hand}
+        acts |= {"cover": lambda: scene.hand(3), "take": lambda: scene.hand(takes=True)}
+        frames = []
+        for act in script:
+            if isinstance(act, int):
+                frames += scene.roll_in(Ball(abs(act), make, BUILT_IN, seed), 15 if act > 0 else 170)
+            else:
+                frames += scene.wait(act) if isinstance(act, float) else acts[act]()
+        return [(index / FPS, frame) for index, frame in enumerate(frames)]
+
+    return film
+
+
+@pytest.fixture(scope="session")
+def write_video():
+    def write(path, frames):
+        writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), FPS, frames[0][1].shape[1::-1])
+        for _, frame in frames:
+            writer.write(frame)
+        writer.release()
+        return path
+
+    return write
+
+
+@pytest.fixture
+def stream():
+    """A server of MJPEG on loopback, behind a password. It sends `frame`, and hangs up on None."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            allowed = self.headers["Authorization"] == "Basic " + base64.b64encode(b"hall:s3cret").decode()
+            self.send_response(200 if allowed else 401)
+            self.send_header("WWW-Authenticate", 'Basic realm="camera"')
+            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+            self.end_headers()
+            with contextlib.suppress(ConnectionError):
+                while allowed and (frame := server.frame) is not None:
+                    jpeg = cv2.imencode(".jpg", frame)[1].tobytes()
+                    head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
+                    self.wfile.write(head.encode() + jpeg + b"\r\n")
+                    time.sleep(0.04)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.frame, server.url = None, f"http://hall:s3cret@127.0.0.1:{server.server_port}/video?key=s3cret"
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.frame = None
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def until():
+    """Return a function that waits for a condition, and returns its value."""
+
+    def until(condition):
+        deadline = time.monotonic() + 30
+        while not (value := condition()):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        return value
+
+    return until

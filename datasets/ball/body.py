@@ -77,6 +77,8 @@ class Ball:
         shown = np.flatnonzero(np.bincount(nearest, minlength=len(self.frames)))
         scale, middle = RADIUS_PX / self.print_radius, (TILE_PX - 1) / 2
         across, down = (np.einsum("ij,ij->i", flat, self.frames[:, axis].take(nearest, 0)) for axis in (0, 1))
+        if len(self.frames) == 1:  # the print does not show through on the far side
+            across[flat @ self.frames[0, 2] < 0] = 2
         columns = np.clip(across * scale + middle, 0, TILE_PX - 1)
         rows = np.clip(down * scale + middle, 0, TILE_PX - 1) + (np.searchsorted(shown, nearest) * TILE_PX).astype("f4")
         kinds = [index if self.wear else min(index, 1) for index in shown.tolist()]  # unworn prints are all alike

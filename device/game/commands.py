@@ -23,6 +23,8 @@ class OperatorCommands:
                 self._correct(request)
             elif request.action == "start":
                 self._start(request.game)
+            elif request.action == "call":
+                raise RefusedError("a carousel calls only the balls in its pockets; answer a hold instead")
             else:
                 self._steer(request, by)
 
@@ -78,8 +80,7 @@ class OperatorCommands:
         if request.action == "number":
             if not game:
                 raise RefusedError("no game is in progress: void the ball, or say that the pocket is empty")
-            number = self._in_play(request.number)
-            self._check_new(number, game.game)
+            number = self.new_number(request.number, game.game)
         state = {"number": State.READ, "void": State.VOID, "empty": State.EMPTY}[request.action]
         model = held.model if held else None
         self._journal.record_pocket(
@@ -98,6 +99,11 @@ class OperatorCommands:
             raise RefusedError(f"draw {draw.sequence} is {draw.number} now, not {request.old}; look again")
         self._check_new(number, draw.game)
         self._journal.correct(draw, number, OPERATOR)
+
+    def new_number(self, typed: int | None, game: int) -> int:
+        """Return a number, once it is known to be in play and not drawn."""
+        self._check_new(number := self._in_play(typed), game)
+        return number
 
     def _in_play(self, number: int | None) -> int:
         if number is None or number not in self._numbers:

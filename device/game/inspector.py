@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from time import perf_counter
 
-from numbra.ball.pipeline import BallTrace
+from numbra.ball.pipeline import BallTrace, has_rolled
 from numbra.device.config import ReadingSettings
+from numbra.device.game.shadow import compare_with_shadow
 from numbra.device.hardware.carousel import Carousel
 from numbra.device.hardware.empty_pockets import EmptyPockets
-from numbra.device.hardware.roller import has_rolled
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.pictures import Pictures
 from numbra.errors import HardwareError, ImageError
-from numbra.frontend.arrays import Picture
 from numbra.reader import Reader
 from numbra.results import BallReading, Code
 
@@ -53,10 +52,16 @@ class Inspector:
     """`shadow` reads the same frames, and only the journal hears of it."""
 
     def __init__(
-        self, carousel: Carousel, journal: Journal, pictures: Pictures, settings: ReadingSettings, shadow: Reader | None
+        self,
+        carousel: Carousel,
+        journal: Journal,
+        pictures: Pictures,
+        settings: ReadingSettings,
+        reader: Reader,
+        shadow: Reader | None,
     ) -> None:
         self._carousel, self._journal, self._pictures, self._settings = carousel, journal, pictures, settings
-        self.reader, self._shadow = Reader(settings.recognizer, numbers=settings.numbers), shadow
+        self.reader, self._shadow = reader, shadow
         self._empty_pockets = EmptyPockets(journal.db.path)
         self.agreeing = 2 if settings.mode == "safe" else 1
         self.last_ball: BallTrace | None = None
@@ -98,13 +103,8 @@ class Inspector:
         look = self._journal.looks.record(stop, trace.reading, 1e3 * (perf_counter() - start))
         self._pictures.keep(look, frames, wanted=has_ball and stop is not None)
         if stop is not None and not known_empty:
-            self._compare_with_shadow(look, frames, trace.reading)
+            compare_with_shadow(self._journal, self.reader, self._shadow, look, frames, trace.reading)
         return trace
-
-    def _compare_with_shadow(self, look: int, frames: tuple[Picture, Picture], reading: BallReading) -> None:
-        if self._shadow and (other := self._shadow.read_ball(*frames)).number != reading.number:
-            own, theirs = (seen.number if seen.accepted else seen.code for seen in (reading, other))
-            self._journal.note("shadow", f"look {look}: {self.reader.name} {own}, {self._shadow.name} {theirs}")
 
 
 def _repeats(trace: BallTrace, earlier: list[BallTrace]) -> bool:

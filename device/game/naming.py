@@ -27,6 +27,6 @@ def name_target(journal: Journal, request: Request) -> Request:
         if earlier:
             raise RefusedError(f"this could be meant for game {earlier[-1]} or game {last}; say which with --game")
         return request.model_copy(update={"game": last})
-    if request.action in ("pause", "resume", "end") and request.game is None and (game := journal.game()):
+    if request.action in ("call", "pause", "resume", "end") and request.game is None and (game := journal.game()):
         return request.model_copy(update={"game": game.game})
     return request

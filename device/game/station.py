@@ -5,77 +5,55 @@ All that matters is in the journal, so the same steps serve a fresh start, a res
 
 import math
 import time
-from collections.abc import Callable
-from contextlib import suppress
 
+from numbra.ball.pipeline import BallTrace
 from numbra.device.config import Config
-from numbra.device.game.commands import OperatorCommands
+from numbra.device.game.caller import BUSY_LINK_S, Caller
 from numbra.device.game.inspector import Finding, Inspector
 from numbra.device.game.position import index, settle
 from numbra.device.hardware.carousel import Carousel
 from numbra.device.journal.journal import Journal
-from numbra.device.journal.pictures import Pictures
-from numbra.device.journal.records import OPERATOR, SERVER, STATION, Game, HoldCode, Pocket, State
+from numbra.device.journal.records import OPERATOR, STATION, Game, HoldCode, Pocket, State
 from numbra.device.journal.requests import POSITION_ANSWERS, Request
-from numbra.device.link.serial_link import Link
 from numbra.errors import HardwareError, StationError
 from numbra.reader import Reader
 
 CLEAR_POCKETS = 3  # empty in a row with the gate shut: then none of the four holds a ball
 MAX_DRAIN = 12  # stops
 EMPTIES_AFTER_VOIDS = 8  # a voided ball may have been a spare or gone back in, so make sure that the blower is empty
-IDLE_S, BUSY_LINK_S = 0.02, 0.002
 NEVER_EMPTY = (
     "the pockets never show empty: the gate does not shut, or the camera takes a pocket for a ball "
     "(`numbra station doctor` records how the empty pockets look)"
 )
 
 
-class Station:
-    """`state` says in a few words what it is doing. It may name a ball that has not been called."""
+class Station(Caller):
+    """A station with a carousel."""
 
     def __init__(self, config: Config, carousel: Carousel, journal: Journal, shadow: Reader | None = None) -> None:
-        self._config, self._carousel, self.journal = config, carousel, journal
-        self._pictures = Pictures(journal.db, config.evidence_mb)
-        self.inspector = Inspector(carousel, journal, self._pictures, config.reading, shadow)
-        self._commands = OperatorCommands(journal, self.inspector.reader.numbers)
-        self._link = Link(config.link, journal, self._obey) if config.link else None
-        self._start = config.game.start or ("never" if config.link else "first")
+        super().__init__(config, journal)
+        self._carousel = carousel
+        self.inspector = Inspector(carousel, journal, self._pictures, config.reading, self.reader, shadow)
+        self.usual_looks = self.inspector.agreeing
         self._settled, self._faults, self._dwell_until = False, 0, -math.inf
         self._gate_shut_at: int | None = None
         self._gate_opened_at = journal.position().stop
-        self._said_waiting = False
-        self.state = "starting"
 
     @property
-    def link_trouble(self) -> str | None:
-        return self._link.trouble if self._link and self._link.is_down else None
+    def last_ball(self) -> BallTrace | None:
+        return self.inspector.last_ball
 
-    def run(self, go_on: Callable[[], bool]) -> None:
-        """Work while `go_on` says so, and leave the motors stopped and the lamps off, whatever ends the work."""
-        self._settled, self._faults = False, 0
+    def _work(self) -> bool:
         try:
-            self.journal.requests.refuse_waiting("the station restarted; ask again")
-            self._pictures.take_stock()
-            while go_on():
-                try:
-                    self._step()
-                except HardwareError as fault:
-                    self._recover(fault)
-                self._pictures.label_new_draws()
-        except StationError as error:
-            self._carousel.stop()
-            self.state = f"stopped: {error}"
-            self._report_stop(error)
-            if not self.journal.db.is_in_place:
-                raise StationError(f"{error}; all that it held is saved as {self.journal.db.rescue()}") from error
-            raise
-        finally:
-            self._carousel.stop()
-            if self._link:
-                with suppress(StationError):
-                    self._flush(self._link)
-                self._link.close()
+            self._step()
+        except HardwareError as fault:
+            self._recover(fault)
+        return True
+
+    def _rest(self) -> None:
+        """Stop the motors and the lamps. A later run starts from nothing but the journal."""
+        self._carousel.stop()
+        self._settled, self._faults = False, 0
 
     def _step(self) -> None:
         self._attend()
@@ -104,7 +82,7 @@ class Station:
 
     def _read(self, stop: int, game: Game | None) -> None:
         self.state = "reading" if game else "draining"
-        journal, recognizer = self.journal, self.inspector.reader.recognizer
+        journal, recognizer = self.journal, self.reader.recognizer
         finding = self.inspector.inspect(stop, in_game=bool(game))
         self._confirm_stop()  # between two stops, the camera sees no ball
         state, number = State.EMPTY if finding.empty else State.READ if game else State.VOID, finding.number
@@ -152,7 +130,7 @@ class Station:
         journal = self.journal
         if not (empties := journal.empties_since(self._gate_opened_at)):
             return False
-        uncalled = len(self.inspector.reader.numbers - journal.taken_numbers(game.game))
+        uncalled = len(self.reader.numbers - journal.taken_numbers(game.game))
         all_voided = uncalled <= journal.count_voids(game.game) and empties >= EMPTIES_AFTER_VOIDS
         return not uncalled or all_voided or 0 < self._config.game.end_after_empty <= empties
 
@@ -164,15 +142,10 @@ class Station:
         declared_clear = pocket and (pocket.game, pocket.state, pocket.source) == (None, State.EMPTY, OPERATOR)
         if not declared_clear and journal.empties_since(self._gate_shut_at) < CLEAR_POCKETS:
             return self._turn("draining")
-        unasked = self._start == "always" or (self._start == "first" and not journal.last_game())
-        if not (unasked or journal.start_wanted):
-            if not self._said_waiting:
-                ways = "the server's START, or " * bool(self._link) + "`numbra station game start`"
-                journal.note("waiting", f"for {ways}")
-            self._said_waiting = True
+        if not self._start_if_wanted():
             return self._wait("waiting for a game")
-        self._gate_opened_at, self._said_waiting = stop, False
-        return journal.start_game()
+        self._gate_opened_at = stop
+        return None
 
     def _turn(self, state: str) -> None:
         self.state = state
@@ -196,37 +169,7 @@ class Station:
             self._attend()
             self._wait(f"fault: {fault}")
 
-    def _report_stop(self, error: StationError) -> None:
-        try:
-            self.journal.report_fault("STOPPED", error)
-        except StationError:  # the journal itself is the trouble
-            if self._link:
-                self._link.send_once("FAULT", "STOPPED", error)
-
-    def _attend(self) -> None:
-        self.journal.db.check_in_place()
-        held = self.journal.holds.current()
-        for request in self.journal.requests.serve(self._commands.carry_out):
-            if request.action in POSITION_ANSWERS and held and request.hold == held.id:
-                self._settled = True
-            elif request.action == "correct":
-                self._pictures.rewrite_labels()
-        if self._link:
-            self._link.pump()
-
-    def _obey(self, command: str, game: int | None) -> None:
-        playing = self.journal.game()
-        if game is None and playing and command != "start":
-            game = playing.game
-        self._commands.carry_out(Request.model_validate({"action": command, "game": game}), SERVER)
-
-    def _flush(self, link: Link) -> None:
-        """Give the last messages a moment to get through. The rest wait in the journal."""
-        until = time.monotonic() + 1
-        while link.is_up and not link.is_clear and time.monotonic() < until:
-            link.pump()
-            time.sleep(BUSY_LINK_S)
-
-    def _wait(self, state: str, seconds: float = IDLE_S) -> None:
-        self.state = state
-        time.sleep(seconds)
+    def _attend(self) -> list[Request]:
+        held, done = self.journal.holds.current(), super()._attend()
+        self._settled |= any(each.action in POSITION_ANSWERS and bool(held and each.hold == held.id) for each in done)
+        return done

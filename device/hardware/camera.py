@@ -1,18 +1,19 @@
-"""A camera through OpenCV, at a fixed exposure and focus."""
+"""Set a station's camera up through OpenCV. That of a carousel has a fixed exposure and focus."""
 
 import math
 from typing import Protocol
 
 import cv2
 
+from numbra.addresses import public_name
 from numbra.device.config import CameraSettings
 from numbra.errors import HardwareError
 from numbra.frontend.arrays import Picture
+from numbra.frontend.video import Video, open_video
 
 MANUAL_EXPOSURE = 1  # V4L2's value
 EXPOSURE_TOLERANCE = 0.1  # a driver rounds to the steps that its sensor has
 BUFFERS = 2  # with one, V4L2 drops every other frame
-TIMEOUT_MS = 5000  # for streams; V4L2 gives up by itself after ten seconds
 
 
 class Capture(Protocol):
@@ -26,31 +27,48 @@ class Capture(Protocol):
 
 
 def open_capture(settings: CameraSettings) -> Capture:
-    streamed = "://" in str(settings.device)
-    limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, TIMEOUT_MS]
-    capture = cv2.VideoCapture(settings.device, cv2.CAP_ANY, limits if streamed else [])
+    """Return a carousel's camera."""
+    capture, name = open_video(settings.device), public_name(settings.device)
     if not capture.isOpened():
-        raise HardwareError(f"the camera {settings.device} does not open; check camera.device and the cable")
-    if not streamed and (trouble := _set_up(capture, settings)):
+        raise HardwareError(f"the camera {name} does not open; check camera.device and the cable")
+    if "://" not in str(settings.device) and (trouble := _set_up(capture, settings)):
         capture.release()
-        raise HardwareError(f"the camera {settings.device} {trouble}")
+        raise HardwareError(f"the camera {name} {trouble}")
     return capture
+
+
+def hall_camera(settings: CameraSettings, patient: bool) -> Video:
+    """Return the camera of a station that has no carousel. A hall's light changes, so only what is given is fixed."""
+
+    def set_up(capture: cv2.VideoCapture) -> None:
+        _set_format(capture, settings)
+        if settings.focus is not None:
+            capture.set(cv2.CAP_PROP_AUTOFOCUS, 0)
+            capture.set(cv2.CAP_PROP_FOCUS, settings.focus)
+        if "exposure" in settings.model_fields_set:
+            capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL_EXPOSURE)
+            capture.set(cv2.CAP_PROP_EXPOSURE, settings.exposure)
+
+    return Video(settings.device, settings.region, settings.mirror, set_up, patient)
+
+
+def _set_format(capture: cv2.VideoCapture, settings: CameraSettings) -> None:
+    if settings.pixel_format:  # before the size, as each format has its own sizes
+        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*settings.pixel_format))
+    capture.set(cv2.CAP_PROP_FRAME_WIDTH, settings.width)
+    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, settings.height)
+    capture.set(cv2.CAP_PROP_BUFFERSIZE, BUFFERS)
 
 
 def _set_up(capture: cv2.VideoCapture, settings: CameraSettings) -> str | None:
     """Set the camera up, and return what is wrong with it. Drivers accept values that they ignore, so read back."""
-    fourcc = cv2.VideoWriter.fourcc(*settings.pixel_format) if settings.pixel_format else None
-    if fourcc:  # before the size, as each format has its own sizes
-        capture.set(cv2.CAP_PROP_FOURCC, fourcc)
-    capture.set(cv2.CAP_PROP_FRAME_WIDTH, settings.width)
-    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, settings.height)
-    capture.set(cv2.CAP_PROP_BUFFERSIZE, BUFFERS)
+    _set_format(capture, settings)
     if not capture.grab():
         return (
             "opens, but gives no frames. A Raspberry Pi's ribbon camera does this, as OpenCV cannot drive it: "
             "use a USB camera. If it is one, close any other program that uses it"
         )
-    if fourcc and capture.get(cv2.CAP_PROP_FOURCC) != fourcc:
+    if settings.pixel_format and capture.get(cv2.CAP_PROP_FOURCC) != cv2.VideoWriter.fourcc(*settings.pixel_format):
         return f"does not offer {settings.pixel_format}; change camera.pixel_format, or leave it out"
 
     capture.set(cv2.CAP_PROP_AUTO_WB, 0)

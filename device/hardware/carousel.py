@@ -24,7 +24,8 @@ class Carousel:
     """The board and camera, each opened on first use and held until `stop`."""
 
     def __init__(self, config: Config, open_camera: Callable[[], Capture]) -> None:
-        self._config, self._open_camera = config, open_camera
+        assert config.board
+        self._config, self._open_camera, self.settings = config, open_camera, config.board
         self._board: Grbl | None = None
         self._settings_checked = False
         self._camera: Capture | None = None
@@ -34,7 +35,7 @@ class Carousel:
     @property
     def board(self) -> Grbl:
         if not self._board:
-            settings = self._config.board
+            settings = self.settings
             try:
                 port = make_port(settings.port, settings.baud, POLL_S, settings.timeout_s, exclusive=True)
                 port.open()

@@ -1,24 +1,19 @@
-"""Check an installation part by part, and say what to fix."""
+"""Check a carousel part by part, and say what to fix."""
 
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from enum import Enum
 
-import cv2
 import numpy as np
 
-from numbra.ball.pipeline import BallTrace
+from numbra.ball.pipeline import BallTrace, has_rolled
 from numbra.device.config import Config
 from numbra.device.hardware.carousel import Carousel
+from numbra.device.hardware.checks import Check, Examiner, Plan, check_focus
 from numbra.device.hardware.empty_pockets import EmptyPockets
-from numbra.device.hardware.roller import has_rolled
 from numbra.device.journal.journal import Journal
-from numbra.device.link.serial_link import Link
-from numbra.errors import HardwareError, NumbraError, RefusedError
-from numbra.frontend.ball.digits import FLAT_PX, flat_ink
-from numbra.reader import Reader
+from numbra.errors import HardwareError, RefusedError
 from numbra.results import Code
 
 BUDGET_MS = 500
@@ -27,8 +22,6 @@ POCKETS = 4
 MAX_STRAY_LIGHT = 0.35  # of the lit level: more would hide a dead lamp bank
 MAX_CLIPPED = 0.05
 MIN_BALL_PX, MIN_FILL = 120, 0.4
-MIDDLE = slice(FLAT_PX // 6, -FLAT_PX // 6)  # of a flattened print, clear of its ring
-MIN_SHARPNESS = 0.24  # the steepest edges of the ink, in full contrasts per pixel of a flattened print
 
 
 class Question(Enum):
@@ -38,20 +31,14 @@ class Question(Enum):
     POCKETS_EMPTY = "Are all four pockets empty?"
 
 
-@dataclass(frozen=True)
-class Check:
-    check: str
-    passed: bool
-    detail: str
-
-
-class Doctor:
+class Doctor(Examiner):
     """`confirm` puts a question to the installer, after the reason for it. A ball must lie in the reading pocket."""
 
     def __init__(
         self, config: Config, carousel: Carousel, journal: Journal, confirm: Callable[[Question, str], bool]
     ) -> None:
-        self._config, self._carousel, self._journal, self._confirm = config, carousel, journal, confirm
+        super().__init__(config, journal)
+        self._carousel, self._confirm = carousel, confirm
 
     def examine(self) -> Iterator[Check]:
         """Run each check whose needs have passed."""
@@ -59,58 +46,26 @@ class Doctor:
             raise RefusedError(
                 f"game {game.game} is in progress, and the checks would turn its balls out; end it first"
             )
-        plan: list[tuple[str, Callable[[], str], tuple[str, ...]]] = [
-            ("model", self._model, ()),
-            ("link", self._link, ()),
+        plan: Plan = [
             ("board", self._board, ()),
             ("settings", self._settings, ("board",)),
             ("camera", self._camera, ("board",)),
             ("lamps", self._lamps, ("camera",)),
             ("framing", self._framing, ("lamps", "model")),
-            ("focus", self._focus, ("framing",)),
+            ("focus", lambda: check_focus(self._look()), ("framing",)),
             ("timing", self._timing, ("framing", "settings")),
             ("roller", self._roller, ("framing", "settings")),
             ("gate", self._gate, ("settings",)),
             ("carousel and sensor", self._full_turn, ("settings",)),
             ("empty pockets", self._empty_pockets, ("lamps", "model", "gate", "carousel and sensor")),
         ]
-        passed: set[str] = set()
         try:
-            for name, check, needs in plan:
-                if lacking := [need for need in needs if need not in passed]:
-                    yield Check(name, False, f"not checked; fix the {lacking[0]} first")
-                    continue
-                try:
-                    yield Check(name, True, check())
-                    passed.add(name)
-                except NumbraError as error:
-                    self._carousel.stop()  # the board may still be moving, or locked by an alarm
-                    yield Check(name, False, str(error))
+            yield from self._run(plan, self._carousel.stop)  # the board may still be moving, or locked by an alarm
         finally:
             self._carousel.stop()
 
-    def _model(self) -> str:
-        self._reader = Reader(self._config.reading.recognizer, numbers=self._config.reading.numbers)
-        return f"{self._reader.name}, SHA-256 {self._reader.recognizer.sha256[:12]}"
-
-    def _link(self) -> str:
-        if not (settings := self._config.link):
-            return "none is configured"
-
-        def refuse(_command: str, _game: int | None) -> None:
-            raise RefusedError("the station is being checked")
-
-        link, until = Link(settings, self._journal, refuse), time.monotonic() + 3 * settings.resend_s
-        while not link.is_up and time.monotonic() < until:
-            link.pump()
-            time.sleep(0.02)
-        link.close()
-        if not link.is_up:
-            raise HardwareError(link.trouble)
-        return f"the server answers on {settings.url}"
-
     def _board(self) -> str:
-        return f"{' '.join(self._carousel.board.send('$I')[:1])} on {self._config.board.port}"
+        return f"{' '.join(self._carousel.board.send('$I')[:1])} on {self._carousel.settings.port}"
 
     def _settings(self) -> str:
         if not (wrong := self._carousel.wrong_settings()):
@@ -153,19 +108,6 @@ class Doctor:
         if 2 * ball.radius < max(MIN_BALL_PX, MIN_FILL * min(height, width)):
             raise HardwareError(f"the ball is only {2 * ball.radius:.0f} pixels across; move the camera closer")
         return f"the ball is whole, and {2 * ball.radius:.0f} pixels across"
-
-    def _focus(self) -> str:
-        view = self._look().view
-        prints = [seen.judged for seen in view.prints if seen.judged.is_print] if view else []
-        if not view or not prints:
-            raise HardwareError("no print shows on the ball; turn the lens until its digits are sharp")
-        ink = cv2.GaussianBlur(flat_ink(view.sphere, prints[0].pose, prints[0].light), (3, 3), 0)[MIDDLE, MIDDLE]
-        sharpness = np.percentile(np.hypot(*np.gradient(ink)), 98) / max(float(np.percentile(ink, 96)), 1e-3)
-        if sharpness < MIN_SHARPNESS:
-            raise HardwareError(
-                f"the print is blurred (sharpness {sharpness:.2f}, under {MIN_SHARPNESS}); turn the lens"
-            )
-        return f"sharpness {sharpness:.2f}"
 
     def _timing(self) -> str:
         times, readings = [], []

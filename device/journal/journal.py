@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from datetime import datetime
 from pathlib import Path
 
 from numbra.device.journal.database import Database, now
+from numbra.device.journal.feed import Feed
 from numbra.device.journal.game_numbers import unused_game_number
 from numbra.device.journal.holds import Holds
 from numbra.device.journal.lock import exclusive
@@ -22,14 +23,16 @@ from numbra.device.journal.records import (
     Pocket,
     Position,
     State,
-    picture_names,
 )
 from numbra.device.journal.requests import Requests
 from numbra.device.link.protocol import join_fields
 
 DRAWS = """
-    SELECT game, sequence, number, announced, confidence, (SELECT count(*) FROM looks WHERE stop = pockets.stop),
-        source, model, stop, (SELECT group_concat(name, ' ') FROM looks WHERE stop = pockets.stop AND frame_bytes > 0)
+    SELECT game, sequence, number, announced AS time, confidence, source, model, stop, called AS corrected_from,
+        (SELECT count(*) FROM looks WHERE stop = pockets.stop) AS looks, (
+            SELECT group_concat(name || '_a.png' || iif(exposures > 1, ' ' || name || '_b.png', ''), ' ')
+            FROM looks WHERE stop = pockets.stop AND frame_bytes > 0
+        ) AS pictures
     FROM pockets WHERE state = 'announced'
 """
 
@@ -40,6 +43,7 @@ class Journal:
     def __init__(self, db: Database, linked: bool = False) -> None:
         self.db, self._linked = db, linked
         self.holds, self.looks, self.outbox, self.requests = Holds(db), Looks(db), Outbox(db), Requests(db)
+        self.feed = Feed(db)
 
     def position(self) -> Position:
         for stop, phase, least, most in self.db.run(
@@ -68,6 +72,15 @@ class Journal:
         for row in self.db.run(select, stop):
             return Pocket(stop, row["game"], State(row["state"]), *row[2:])
         return None
+
+    def latest_pocket(self) -> Pocket | None:
+        """Return the last pocket that was not found empty or voided."""
+        select = "SELECT stop FROM pockets WHERE state NOT IN ('empty', 'void') ORDER BY stop DESC LIMIT 1"
+        return None if (stop := self.db.value(select)) is None else self.pocket(stop)
+
+    def next_stop(self) -> int:
+        """Return the first stop that has no pocket yet."""
+        return max(self.position().stop, int(self.db.value("SELECT coalesce(max(stop), -1) + 1 FROM pockets")))
 
     def record_pocket(self, pocket: Pocket) -> None:
         self.db.run(
@@ -153,6 +166,11 @@ class Journal:
 
     def correct(self, draw: Draw, number: int, source: str) -> None:
         with self.db.transaction():
+            self.db.run(
+                """UPDATE pockets SET (called, called_confidence, called_source) = (number, confidence, source)
+                WHERE stop = ? AND called IS NULL""",
+                draw.stop,
+            )
             update = "UPDATE pockets SET number = ?, source = ?, confidence = NULL WHERE stop = ?"
             self.db.run(update, number, source, draw.stop)
             self._tell("CORRECT", draw.game, draw.sequence, number, draw.number, stop=draw.stop)
@@ -185,17 +203,15 @@ class Journal:
         return [Event(*row) for row in self.db.run(select, skip)]
 
     def _draws(self, condition: str, value: int) -> list[Draw]:
-        draws = []
-        for *fields, names in self.db.run(f"{DRAWS} AND {condition}", value):
-            fields.append(tuple(file for name in (names or "").split() for file in picture_names(name)))
-            draws.append(Draw(*fields))
-        return draws
+        rows = map(dict, self.db.run(f"{DRAWS} AND {condition}", value))
+        return [replace(Draw(**row), pictures=tuple((row["pictures"] or "").split())) for row in rows]
 
     def _tell(self, kind: str, game: int, *fields: object, stop: int | None = None) -> None:
         """Record something of a game that the hall is to know, and queue it for the server."""
+        link_game = game and self._linked and self._link_game(game)
         self.note(kind.lower(), " ".join(map(str, (game, *fields))), stop)
         if self._linked:
-            self.outbox.add(join_fields(kind, game and self._link_game(game), *fields))
+            self.outbox.add(join_fields(kind, link_game, *fields))
 
     def _link_game(self, game: int) -> int:
         """Return the server's number for a game. One that began without a link gets its own now."""

@@ -6,7 +6,7 @@ from numbra.device.journal.database import Database, now
 from numbra.device.journal.records import Hold, Look, picture_names
 from numbra.results import BallReading
 
-LOOKS = "SELECT id, stop, reading, iif(frame_bytes > 0, name, NULL) FROM looks"
+LOOKS = "SELECT id, stop, reading, iif(frame_bytes > 0, name, NULL), exposures FROM looks"
 
 
 class Looks:
@@ -33,7 +33,8 @@ class Looks:
 
     def _select(self, condition: str, value: int | None) -> list[Look]:
         looks = []
-        for look, stop, text, name in self._db.run(f"{LOOKS} WHERE {condition} ORDER BY id", value):
+        for look, stop, text, name, exposures in self._db.run(f"{LOOKS} WHERE {condition} ORDER BY id", value):
             reading = json.loads(text)
-            looks.append(Look(look, stop, reading["number"], reading["reason"], picture_names(name)))
+            circle = (*reading["centre"], reading["radius"]) if reading.get("centre") else None
+            looks.append(Look(look, stop, reading["number"], reading["reason"], picture_names(name, exposures), circle))
         return looks

@@ -8,7 +8,8 @@ class Outbox:
         self._db = db
 
     def add(self, message: str) -> None:
-        self._db.run("INSERT INTO outbox (message) VALUES (?)", message)
+        """Queue a message that tells of the latest event."""
+        self._db.run("INSERT INTO outbox (message, event) VALUES (?, (SELECT max(id) FROM events))", message)
 
     def first(self) -> tuple[int, str] | None:
         """Return the oldest waiting message, with its number."""

@@ -1,12 +1,13 @@
 """Keep the pictures of each look beside the journal, as a labelled folder of bounded size."""
 
 import csv
+import hashlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from numbra.device.journal.database import Database
+from numbra.device.journal.database import Database, now
 from numbra.device.journal.records import picture_names
 from numbra.errors import ImageError, StationError
 from numbra.frontend.arrays import Picture
@@ -14,8 +15,15 @@ from numbra.frontend.image import save_picture
 
 COLUMNS = ("file", "second_exposure", "number", "group", "stop", "label_source", "sequence")
 LABELLED = """
-    SELECT name, number, game, stop, source, sequence FROM looks JOIN pockets USING (stop)
+    SELECT name, exposures, number, game, stop, source, sequence FROM looks JOIN pockets USING (stop)
     WHERE name IS NOT NULL AND frame_bytes > 0 AND state = 'announced'
+"""
+# Spare looks go first. The last look at a ball stays until all of those have gone.
+FIRST_TO_GO = """
+    SELECT id, name, frame_bytes FROM looks LEFT JOIN pockets USING (stop) WHERE name IS NOT NULL
+    ORDER BY stop IS NOT NULL AND state IS NOT 'empty' AND state IS NOT 'void' AND id = (
+        SELECT max(id) FROM looks AS same WHERE same.stop = looks.stop AND same.name IS NOT NULL
+    ), id
 """
 TRIMMED_TO = 0.9  # of the cap: deleting in batches keeps the rewriting of the labels rare
 
@@ -29,7 +37,7 @@ class Pictures:
 
     def __init__(self, db: Database, limit_mb: float) -> None:
         self._db, self._limit, self.folder = db, limit_mb * 1e6, picture_folder(db.path)
-        self._spare: dict[int, tuple[Picture, Picture]] = {}
+        self._spare: dict[int, Sequence[Picture]] = {}
         self._bytes, self._labelled_stop = 0, -1
 
     def take_stock(self) -> None:
@@ -39,26 +47,37 @@ class Pictures:
         self._bytes = int(self._db.value("SELECT total(frame_bytes) FROM looks WHERE name IS NOT NULL"))
         self.rewrite_labels()
 
-    def keep(self, look: int, frames: tuple[Picture, Picture], wanted: bool) -> None:
+    def keep(self, look: int, frames: Sequence[Picture], wanted: bool) -> None:
         """Save a look's frames. Those that are not wanted, or have no room at all, are saved only for a hold."""
         if wanted and self._limit:
-            self._save(look, frames)
+            self.save(look, frames)
         else:
             self._spare[look] = frames
 
     def finish_pocket(self, held: bool) -> None:
-        """Save all looks for the operator if there is a hold; otherwise delete the oldest pictures beyond the cap."""
+        """Save all looks for the operator if there is a hold; otherwise keep within the cap."""
         spare, self._spare = self._spare, {}
         if held:
             for look, frames in spare.items():
-                self._save(look, frames)
-        elif self._bytes > self._limit:
-            oldest = "SELECT id, name, frame_bytes FROM looks WHERE name IS NOT NULL ORDER BY id LIMIT 1"
-            with self._db.transaction():
-                while self._bytes > TRIMMED_TO * self._limit and (rows := self._db.run(oldest)):
-                    self._delete(rows[0]["id"], rows[0]["name"])
-                    self._bytes -= rows[0]["frame_bytes"]
-            self.rewrite_labels()
+                self.save(look, frames)
+        else:
+            self.trim()
+
+    def trim(self) -> None:
+        """Delete pictures beyond the cap. The journal says so first, so that none can be taken for missing."""
+        if self._bytes <= self._limit:
+            return
+        doomed = []
+        with self._db.transaction():
+            for look, name, size in self._db.run(FIRST_TO_GO):
+                if self._bytes > TRIMMED_TO * self._limit:
+                    self._db.run("UPDATE looks SET frame_bytes = 0, trimmed = ? WHERE id = ?", now(), look)
+                    self._bytes -= size
+                    doomed.append((look, name))
+        with self._db.transaction():
+            for look, name in doomed:
+                self._delete(look, name)
+        self.rewrite_labels()
 
     def label_new_draws(self) -> None:
         """Append the rows of the balls called since the last time."""
@@ -86,26 +105,27 @@ class Pictures:
 
     def _rows(self, condition: str, *values: object) -> list[dict[str, object]]:
         rows = []
-        for name, number, game, stop, source, sequence in self._db.run(f"{LABELLED} {condition}", *values):
-            fields = (*picture_names(name), number, f"game {game}", stop, source, sequence)
+        for name, exposures, number, game, stop, source, sequence in self._db.run(f"{LABELLED} {condition}", *values):
+            fields = (*(*picture_names(name, exposures), "")[:2], number, f"game {game}", stop, source, sequence)
             rows.append(dict(zip(COLUMNS, fields, strict=True)))
             self._labelled_stop = max(self._labelled_stop, stop)
         return rows
 
-    def _save(self, look: int, frames: tuple[Picture, Picture]) -> None:
+    def save(self, look: int, frames: Sequence[Picture]) -> None:
         # Every journal counts its looks from 1, and so does the time of a computer that has no clock.
         name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-look{look:08}"
         while any((self.folder / file).exists() for file in picture_names(name)):
             name += "x"
-        self._db.run("UPDATE looks SET name = ? WHERE id = ?", name, look)
-        paths = [self.folder / file for file in picture_names(name)]
+        self._db.run("UPDATE looks SET name = ?, exposures = ? WHERE id = ?", name, len(frames), look)
+        paths = [self.folder / file for file in picture_names(name, len(frames))]
         try:
             for path, frame in zip(paths, frames, strict=True):
                 save_picture(path, frame)
         except ImageError as error:
             raise StationError(f"{error}; if the disk is full, free some space or lower evidence_mb") from error
-        size = sum(path.stat().st_size for path in paths)
-        self._db.run("UPDATE looks SET frame_bytes = ? WHERE id = ?", size, look)
+        written = [path.read_bytes() for path in paths]
+        size, hashes = sum(map(len, written)), " ".join(hashlib.sha256(content).hexdigest() for content in written)
+        self._db.run("UPDATE looks SET frame_bytes = ?, hashes = ? WHERE id = ?", size, hashes, look)
         self._bytes += size
 
     def _delete(self, look: int, name: str) -> None:

@@ -69,18 +69,25 @@ class Hold:
 
 @dataclass(frozen=True)
 class Look:
-    """One photograph of the reading pocket. `pictures` names its two files, while they are kept."""
+    """One photograph of a ball.
+
+    `pictures` names its files, while they are kept, and `circle` is x, y and radius there.
+    """
 
     id: int
     stop: int | None
     number: int | None
     reason: str | None
     pictures: tuple[str, ...]
+    circle: tuple[float, float, float] | None = None
 
 
 @dataclass(frozen=True)
 class Draw:
-    """One call. `stop` is that at which its ball was read, and `pictures` names the kept files of its looks."""
+    """One call. `stop` is that at which its ball was read, and `pictures` names the kept files of its looks.
+
+    `corrected_from` is the number as which it was first called, if it has been corrected.
+    """
 
     game: int
     sequence: int
@@ -92,6 +99,7 @@ class Draw:
     model: str | None
     stop: int
     pictures: tuple[str, ...]
+    corrected_from: int | None = None
 
 
 @dataclass(frozen=True)
@@ -102,6 +110,6 @@ class Event:
     detail: str
 
 
-def picture_names(name: str | None) -> tuple[str, ...]:
-    """Return the files of a look's two exposures."""
-    return (f"{name}_a.png", f"{name}_b.png") if name else ()
+def picture_names(name: str | None, exposures: int = 2) -> tuple[str, ...]:
+    """Return the files of a look."""
+    return (f"{name}_a.png", f"{name}_b.png")[:exposures] if name else ()

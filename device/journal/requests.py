@@ -19,7 +19,7 @@ HOLD_ANSWERS = (*POCKET_ANSWERS, *POSITION_ANSWERS, "look")
 
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 Action = Literal[
-    "number", "void", "empty", "moved", "stayed", "back", "look", "correct", "start", "pause", "resume", "end"
+    "number", "void", "empty", "moved", "stayed", "back", "look", "call", "correct", "start", "pause", "resume", "end"
 ]
 
 

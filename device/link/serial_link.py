@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
 
+from numbra.addresses import public_name
 from numbra.device.config import LinkSettings
 from numbra.device.hardware.ports import PORT_ERRORS, make_port
 from numbra.device.journal.journal import Journal
@@ -19,15 +20,16 @@ WRITE_S = 2
 COMMAND = re.compile(r"(START|PAUSE|RESUME|END)(?:,([0-9]{1,12}))?")
 
 
-class Link:
+class SerialLink:
     """Call `pump` often. `obey` carries out a command, for the game that it names if any, or raises `RefusedError`."""
 
     def __init__(self, settings: LinkSettings, journal: Journal, obey: Callable[[str, int | None], None]) -> None:
         self._settings, self._journal, self._obey = settings, journal, obey
+        self.name = public_name(settings.url)
         try:
             self._port = make_port(settings.url, settings.baud, 0, WRITE_S)
         except PORT_ERRORS as error:
-            raise UsageError(f"link.url: {error}") from error
+            raise UsageError(f"link.url: {str(error).replace(settings.url, self.name)}") from error
         self._received, self._in_flight = b"", PING
         self._sent_at = self._heard_at = self._opened_at = self._noise_at = -math.inf
         self._port_error: str | None = None
@@ -46,7 +48,7 @@ class Link:
     @property
     def trouble(self) -> str:
         """Why the link is not up, and what to do."""
-        url = self._settings.url
+        url = self.name
         if self._port_error:
             advice = f"write socket://{url}" if re.fullmatch(r"[\w.-]+:\d+", url) else "check link.url and the server"
             return f"{url} cannot be used ({self._port_error}); {advice}"
@@ -70,7 +72,7 @@ class Link:
                 self._receive(*message)
             self._send_due()
         except PORT_ERRORS as error:
-            self._heard_at, self._port_error = -math.inf, str(error)
+            self._heard_at, self._port_error = -math.inf, str(error).replace(self._settings.url, self.name)
             self.close()
             self._opened_at = monotonic()
         self._report_change()
@@ -86,10 +88,10 @@ class Link:
     def _report_change(self) -> None:
         if self.is_down and self.is_up:
             self.is_down = False
-            self._journal.note("link", f"up: the server answers on {self._settings.url}")
+            self._journal.note("link", f"up: the server answers on {self.name}")
         elif not self.is_down and (self._port_error or self._unanswered > SILENT_RESENDS):
             self.is_down = True
-            self._journal.note("link", f"down, so no ball is drawn: {self.trouble}")
+            self._journal.note("link", f"down: {self.trouble}")
 
     def _read_lines(self) -> list[bytes]:
         data = b""

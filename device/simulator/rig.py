@@ -25,6 +25,7 @@ from numbra.frontend.arrays import Picture
 from numbra.numbers import DEFAULT_NUMBERS, parse_numbers
 
 FAULTS = ("jam", "sensor", "reset", "alarm", "garble", "unplug", "freeze", "lamp", "disk")
+DROP = "drop"  # the one fault of a camera alone
 PORT_NAME = "grbl"
 UNPLUGGED_S = 0.2
 TICK_S = 0.002
@@ -44,11 +45,12 @@ class RigSettings:
     magnet_deg: float = MAGNET_DEG
 
 
-def parse_faults(names: list[str]) -> tuple[str, ...]:
+def parse_faults(names: list[str], camera_only: bool = False) -> tuple[str, ...]:
+    known = (DROP,) if camera_only else FAULTS
     chosen = [name.strip() for item in names for name in item.split(",")]
-    if unknown := set(chosen) - {*FAULTS, "all"}:
-        raise UsageError(f"no fault is called {min(unknown)!r}; choose from {', '.join(FAULTS)}, or all")
-    return FAULTS if "all" in chosen else tuple(chosen)
+    if unknown := set(chosen) - {*known, "all"}:
+        raise UsageError(f"no fault is called {min(unknown)!r}; choose from {', '.join(known)}, or all")
+    return known if "all" in chosen else tuple(chosen)
 
 
 class Rig:

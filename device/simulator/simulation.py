@@ -3,38 +3,29 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from numbra.datasets.fonts.catalogue import Fonts, find_fonts
 from numbra.device.config import BoardSettings, Config, GameSettings, Overrides, ReadingSettings, Recovery
 from numbra.device.game.restarts import run_with_restarts
+from numbra.device.game.station import Station
 from numbra.device.hardware.carousel import Carousel
-from numbra.device.hardware.doctor import Check, Doctor
+from numbra.device.hardware.checks import Check
+from numbra.device.hardware.doctor import Doctor
 from numbra.device.journal.journal import Journal, own_journal
-from numbra.device.journal.records import STATION, State
+from numbra.device.journal.records import State
 from numbra.device.running import RunOptions, assemble, run_until_done
 from numbra.device.simulator.remote import RemoteRig
 from numbra.device.simulator.rig import Rig, RigSettings
-from numbra.device.simulator.stand_in import answer_doctor, answer_hold
-from numbra.device.simulator.tally import count_errors
+from numbra.device.simulator.stand_in import StandIn, answer_doctor, answer_hold, end_open_game
+from numbra.device.simulator.tally import Summary, count_errors
 from numbra.errors import StationError
 from numbra.frontend.arrays import Picture
+from numbra.reader import Reader
 
 DWELL_S = 3.0
 RUN_OUT = 8  # empty pockets in a row
-
-
-@dataclass(frozen=True)
-class Summary:
-    """A simulated run's calls against the balls that were really shown. `faults` counts those injected, by kind."""
-
-    balls: int
-    held: int
-    wrong: int
-    lost: int
-    duplicated: int
-    faults: dict[str, int]
 
 
 def simulated_config(rig: Rig | RemoteRig, journal: Path, settings: RigSettings) -> Config:
@@ -70,28 +61,17 @@ class Simulation:
     """Call `tick` between the station's steps. With `operator`, it answers holds by looking at the carousel."""
 
     def __init__(self, rig: Rig | RemoteRig, journal: Journal, operator: bool) -> None:
-        self._rig, self._journal, self._operator = rig, journal, operator
-        self._earlier_draws = self._earlier_holds = self._followed_game = 0
-        self._posted: int | None = None
-        if isinstance(rig, Rig):  # a new rig has none of the balls that an old journal left in play
-            if game := journal.game():
-                journal.end_game(game.game, STATION)
-            journal.want_start(True)
+        self._rig, self._journal = rig, journal
+        self._stand_in = StandIn(journal, partial(answer_hold, rig, journal) if operator else None)
+        self._earlier_draws = self._earlier_holds = 0
+        if isinstance(rig, Rig):
+            end_open_game(journal)
             self._earlier_draws, self._earlier_holds = len(journal.draws()), journal.holds.count_stops()
 
     def tick(self) -> None:
-        journal = self._journal
         if self._rig.disk_fills():
-            journal.db.simulate_full_disk(True)
-        # Another game follows one whose balls ran out, but not one that somebody ended.
-        if (last := journal.last_game()) != self._followed_game and journal.ended_by(last) == STATION:
-            journal.want_start(True)
-            self._followed_game = last
-        if self._posted and journal.requests.answer(self._posted):
-            journal.requests.withdraw(self._posted)
-            self._posted = None
-        if self._operator and not self._posted and (hold := journal.holds.current()):
-            self._posted = journal.requests.post(answer_hold(self._rig, journal, hold))
+            self._journal.db.simulate_full_disk(True)
+        self._stand_in.tick()
 
     def summary(self) -> Summary:
         journal, shown = self._journal, self._rig.shown()
@@ -130,7 +110,11 @@ def simulate(
         else:
             rig = stack.enter_context(closing(Rig(scratch, settings, fonts or find_fonts().split()[1])))
         config = overrides.apply(simulated_config(rig, scratch / "station.db", settings))
-        station, news = stack.enter_context(assemble(config, lambda: RigCapture(rig), options, simulated=True))
+
+        def build(journal: Journal, shadow: Reader | None) -> Station:
+            return Station(config, Carousel(config, lambda: RigCapture(rig)), journal, shadow)
+
+        station, news = stack.enter_context(assemble(config, build, options, simulated=True))
         options.say("simulation", f"the journal is {config.journal}{'' if overrides.journal else ', and is temporary'}")
         simulation = Simulation(rig, station.journal, operator)
 

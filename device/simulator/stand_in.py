@@ -1,11 +1,40 @@
 """Stand-ins for the people at a station: an operator who looks at the carousel, and an installer."""
 
+from collections.abc import Callable
+
 from numbra.device.hardware.doctor import Question
 from numbra.device.journal.journal import Journal
-from numbra.device.journal.records import Hold, HoldCode, State
+from numbra.device.journal.records import STATION, Hold, HoldCode, State
 from numbra.device.journal.requests import Action, Request
 from numbra.device.simulator.remote import RemoteRig
 from numbra.device.simulator.rig import Rig
+
+
+class StandIn:
+    """Call `tick` between the station's steps. It starts each next game, and answers holds with `answer`, if given."""
+
+    def __init__(self, journal: Journal, answer: Callable[[Hold], Request] | None) -> None:
+        self._journal, self._answer, self._followed_game = journal, answer, 0
+        self._posted: int | None = None
+
+    def tick(self) -> None:
+        journal = self._journal
+        # Another game follows one whose balls ran out, but not one that somebody ended.
+        if (last := journal.last_game()) != self._followed_game and journal.ended_by(last) == STATION:
+            journal.want_start(True)
+            self._followed_game = last
+        if self._posted and journal.requests.answer(self._posted):
+            journal.requests.withdraw(self._posted)
+            self._posted = None
+        if self._answer and not self._posted and (hold := journal.holds.current()):
+            self._posted = journal.requests.post(self._answer(hold))
+
+
+def end_open_game(journal: Journal) -> None:
+    """Ask for a new game: a new simulation has none of the balls that an old journal left in play."""
+    if game := journal.game():
+        journal.end_game(game.game, STATION)
+    journal.want_start(True)
 
 
 def answer_hold(rig: Rig | RemoteRig, journal: Journal, hold: Hold) -> Request:

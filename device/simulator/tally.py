@@ -1,7 +1,20 @@
 """Count a station's calls against the simulator's truth."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A simulated run's calls against the balls that were really shown. `faults` counts those injected, by kind."""
+
+    balls: int
+    held: int
+    wrong: int
+    lost: int
+    duplicated: int
+    faults: dict[str, int]
 
 
 def count_errors(shown: Sequence[int], calls: Sequence[tuple[int, int]]) -> dict[str, int]:

@@ -1,6 +1,7 @@
 "use strict";
 
 const POLL_MS = 400;
+const LIVE_MS = 150;
 const STALE_MS = 2000; // with no answer for this long, the page is no longer live
 const DOUBLE_TAP_MS = 600;
 const MESSAGE_MS = { done: 5000, error: 12000 };
@@ -117,10 +118,16 @@ function show(now) {
   const count = now.draws.length;
   text("state", now.hold ? "held" : now.state);
   text("progress", now.game ? `Game ${now.game}${now.playing ? "" : " (ended)"}: ${count} drawn` : "No game yet");
-  text("rereads", count && now.operator ? `Reread rate: ${((100 * now.rereads) / count).toFixed(1)}%` : "");
+  text("rereads", count && now.operator && !now.camera_only ? `Reread rate: ${((100 * now.rereads) / count).toFixed(1)}%` : "");
   text("link", now.link ? `The link is down: ${now.link}` : "");
   text("correct-game", now.game);
   element("link").hidden = !now.link;
+  text("camera", now.camera ? `No ball can be read: ${now.camera}` : "");
+  text("empty", now.camera_only ? "It is no ball" : "The pocket is empty");
+  element("camera").hidden = !now.camera;
+  element("watched").hidden = !now.camera_only;
+  element("call").hidden = !now.camera_only || !now.playing || Boolean(now.hold);
+  element("look").hidden = now.camera_only;
   element("simulated").hidden = !now.simulated;
   element("watching").hidden = now.operator;
   element("correct").hidden = !count;
@@ -157,6 +164,11 @@ async function refresh() {
   setTimeout(refresh, POLL_MS);
 }
 
+async function refreshLiveView() {
+  if (shown.camera_only) await loadPicture(element("live"), "live.jpg");
+  setTimeout(refreshLiveView, LIVE_MS);
+}
+
 // The request is made before the question is put, so it names the hold or game that the operator was asked about.
 async function ask(request, done, question) {
   if (Date.now() < busyUntil || (question && !confirm(question))) return false;
@@ -191,7 +203,7 @@ steer("resume", "The game goes on.");
 steer("end", "The game has ended.", () => `End game ${shown.game}?`);
 answer("look", "Looking again.");
 answer("void", "The ball is void.", () => "Void this ball? It will not be called.");
-answer("empty", "The pocket counts as empty.", () => "Is the pocket really empty? A ball in it would not be called.");
+answer("empty", "The pocket counts as empty.", () => "Is there really no ball? If there is one, it will not be called.");
 answer("stayed", "Noted: the carousel did not move.");
 answer("back", "Noted: the carousel went back, and will turn on.");
 answer("moved", "Noted: the carousel moved on.", () =>
@@ -202,6 +214,11 @@ element("pocket").onsubmit = (event) => {
   event.preventDefault();
   const number = element("number").valueAsNumber;
   ask({ action: "number", hold: shown.hold.id, number }, `${number} will be called.`);
+};
+element("call").onsubmit = async (event) => {
+  event.preventDefault();
+  const number = element("typed").valueAsNumber;
+  if (await ask({ action: "call", game: shown.game, number }, `${number} is called.`)) element("call").reset();
 };
 element("correct").onsubmit = async (event) => {
   event.preventDefault();
@@ -215,4 +232,5 @@ element("correct").onsubmit = async (event) => {
 window.onhashchange = takeToken;
 takeToken();
 refresh();
+refreshLiveView();
 setInterval(showLiveness, 200);

@@ -3,32 +3,37 @@
 from dataclasses import asdict
 from typing import Any
 
-from numbra.device.game.station import Station
+from numbra.device.game.caller import Caller
+from numbra.device.game.camera_station import CameraStation
 from numbra.device.journal.journal import Journal
 
 
-def viewer_state(station: Station, journal: Journal) -> dict[str, Any]:
+def viewer_state(station: Caller, journal: Journal) -> dict[str, Any]:
     game, last = journal.game(), journal.last_game()
-    waits = bool(game and (game.paused or journal.holds.current() or station.link_trouble))
+    cut_off = station.link_trouble and not isinstance(station, CameraStation)
+    waits = bool(game and (game.paused or journal.holds.current() or cut_off))
     return {
         "operator": False,
         "state": "waiting for a game" if not game else "paused" if waits else "drawing",
+        "live": not station.camera_trouble,
         "simulated": journal.db.simulated,
         "game": last,
         "playing": bool(game),
-        "numbers": sorted(station.inspector.reader.numbers),
+        "numbers": sorted(station.reader.numbers),
         "draws": [draw.number for draw in journal.draws(last)],
     }
 
 
-def operator_state(station: Station, journal: Journal) -> dict[str, Any]:
+def operator_state(station: Caller, journal: Journal) -> dict[str, Any]:
     state, game, hold = viewer_state(station, journal), journal.game(), journal.holds.current()
     state |= {
         "operator": True,
         "state": station.state,
         "link": station.link_trouble,
+        "camera_only": isinstance(station, CameraStation),
+        "camera": station.camera_trouble,
         "paused": bool(game and game.paused),
-        "rereads": sum(draw.looks > station.inspector.agreeing for draw in journal.draws(state["game"])),
+        "rereads": sum(draw.looks > station.usual_looks for draw in journal.draws(state["game"])),
         "look": journal.looks.last_id(),
         "hold": None,
     }

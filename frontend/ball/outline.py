@@ -49,10 +49,10 @@ class Circles:
         centres, radii = self._voted(VOTE_PX, (LARGE[0] * VOTE_PX, LARGE[1] * VOTE_PX), 20, count)
         return np.append(complex(width - 1, height - 1) / 2, centres), np.append(0.42 * min(width, height), radii)
 
-    def small(self) -> tuple[Array, Array]:
+    def small(self, least_px: float = SMALLEST_PX) -> tuple[Array, Array]:
         """Return circles of every smaller size, about as many as could lie side by side."""
         found, side = [(np.zeros(0, complex), np.zeros(0))], VOTE_PX
-        while SMALL_PX[0] / side > max(SMALLEST, SMALLEST_PX / self._side):
+        while SMALL_PX[0] / side > max(SMALLEST, least_px / self._side):
             side *= 2
             found.append(self._voted(side, SMALL_PX, 8, side * side // 400))
         centres, radii = map(np.concatenate, zip(*found, strict=True))

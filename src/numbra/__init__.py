@@ -10,6 +10,7 @@ from numbra.results import BallReading, Code, SetCheck, SudokuReading
 
 # ONNX Runtime reads this as it is imported. Otherwise it stores a device id and queues reports for its makers.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # FFmpeg's own messages can quote a camera's password
 
 __all__ = [
     "BallReading",

@@ -1,14 +1,17 @@
 """The one class that a program needs."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from numbra.ball.method import method_for
 from numbra.ball.pipeline import BallTrace, trace_ball, trace_balls
+from numbra.ball.watching import watch
 from numbra.frontend.image import Source
+from numbra.frontend.video import Region, Video, VideoSource
 from numbra.model.catalogue import load_recognizer
 from numbra.model.recognizer import Recognizer
 from numbra.numbers import DEFAULT_NUMBERS, parse_numbers
+from numbra.progress import SILENT, Progress
 from numbra.results import BallReading, SudokuReading
 from numbra.sudoku.pipeline import SudokuTrace, trace_sudoku
 
@@ -48,8 +51,8 @@ class Reader:
             )
         self.recognizer, self.nearest = recognizer, nearest
         self.name = recognizer.name + NEAREST * nearest
-        self._method = method_for(recognizer, self.numbers, threshold, nearest)
-        self.threshold = self._method.rules.threshold
+        self.method = method_for(recognizer, self.numbers, threshold, nearest)
+        self.threshold = self.method.rules.threshold
 
     def read_ball(self, image: Source, second: Source | None = None) -> BallReading:
         """Read the main ball from one exposure or two: paths, or grey or BGR arrays. A bad file raises `ImageError`."""
@@ -59,17 +62,35 @@ class Reader:
         """Read every ball in a picture, in rows from the top left. A ball that is refused has its place in the list."""
         return [trace.reading for trace in self.trace_balls(image, second)]
 
+    def watch_balls(
+        self, source: VideoSource, *, region: Region | None = None, mirror: bool = False, progress: Progress = SILENT
+    ) -> Iterator[BallReading]:
+        """Yield one reading for each ball that comes to rest before a camera: a call, or a refusal once it has left.
+
+        Args:
+            source: a webcam's number, a video file, an RTSP or MJPEG address, or frames. A frame is an array, or its
+                time in seconds and an array. A live source is followed, through any break, until you stop iterating.
+            region: x, y, width and height of the part of the picture to look at.
+            mirror: undo the mirroring of the camera.
+            progress: is told when a live source drops, and when it is back.
+
+        Example:
+            >>> for ball in Reader(numbers="1-75").watch_balls(0):
+            ...     print(ball.time_s, ball.number if ball.accepted else ball.reason)
+        """
+        return (seen.reading for seen in watch(Video(source, region, mirror).frames(progress.note), self.method))
+
     def read_sudoku(self, image: Source) -> SudokuReading:
         """Read the main puzzle in a picture: a path, or a grey or BGR array. A bad file raises `ImageError`."""
         return self.trace_sudoku(image).reading
 
     def trace_ball(self, image: Source, second: Source | None = None) -> BallTrace:
         """Read a ball, and keep what every stage made, for `numbra.drawing`."""
-        return trace_ball([image] if second is None else [image, second], self._method)
+        return trace_ball([image] if second is None else [image, second], self.method)
 
     def trace_balls(self, image: Source, second: Source | None = None) -> list[BallTrace]:
         """Read every ball, and keep what every stage made, for `numbra.drawing`."""
-        return trace_balls([image] if second is None else [image, second], self._method)
+        return trace_balls([image] if second is None else [image, second], self.method)
 
     def trace_sudoku(self, image: Source) -> SudokuTrace:
         """Read a puzzle, and keep what every stage made, for `numbra.drawing`."""

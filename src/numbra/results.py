@@ -59,7 +59,8 @@ class PrintReading:
 class BallReading(Reading):
     """One look at a ball. `alternatives` names the numbers between which a refusal could not choose.
 
-    `centre` (x and y) and `radius` are in the picture's pixels, or None where no ball was found.
+    `centre` (x and y) and `radius` are in the picture's pixels, or None where no ball was found. In a video, `time_s`
+    is when the reading was made, from the start.
     """
 
     guess: int | None = None
@@ -67,6 +68,7 @@ class BallReading(Reading):
     prints: tuple[PrintReading, ...] = ()
     centre: tuple[float, float] | None = None
     radius: float | None = None
+    time_s: float | None = None
 
     @property
     def number(self) -> int | None:

@@ -27,7 +27,7 @@ def load_settings(path: Path, kind: type[S]) -> S:
         raise UsageError(f"{path}: not valid TOML: {error}") from error
     except ValidationError as error:
         faults = [
-            f"{'.'.join(map(str, fault['loc']))}: "
+            f"{'.'.join(map(str, fault['loc']))}: " * bool(fault["loc"])
             + ("no such key" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, "))
             for fault in error.errors()
         ]

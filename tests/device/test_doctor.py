@@ -107,7 +107,7 @@ def test_example_config_loads_with_paths_beside_it(request):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "board: Field required"),
+        ("", "board: a carousel needs"),
         ('journal = "~nobody-here/a.db"\n[board]\nport = "x"', "journal: ~nobody-here is not the home folder"),
         ('journal = ""\n[board]\nport = "x"', "journal: this is not the name of a file"),
         ('[board]\nport = "x"\nbuad = 9600', "board.buad: no such key"),

@@ -133,7 +133,7 @@ def test_the_work_for_a_ball_does_not_grow_with_the_journal(hall):
     hall.db.run(
         many + "INSERT INTO pockets (stop, game, state, number, sequence) SELECT i, -i, 'announced', 5, 1 FROM n"
     )
-    hall.db.run(many + "INSERT INTO looks SELECT i, '', i, '{}', 1, 100, 'old' || i FROM n")
+    hall.db.run(many + "INSERT INTO looks SELECT i, '', i, '{}', 1, 100, 'old' || i, 2, NULL, NULL FROM n")
     pictures.take_stock()
     assert call_a_ball(4000) < 1.2 * early
 

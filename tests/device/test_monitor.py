@@ -156,6 +156,7 @@ def test_a_viewer_gets_the_called_numbers_alone_and_is_told_so(hall, page):
         assert page.locator("button:visible, img:visible").count() == 0
     assert state.pop("numbers") == list(range(1, 91))
     assert state == {
+        "live": True,
         "operator": False,
         "state": "paused",
         "simulated": True,

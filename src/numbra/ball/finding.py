@@ -42,6 +42,19 @@ def find_main_outlines(scene: BallScene, judge: PrintJudge) -> list[Outline]:
     return outlines
 
 
+def find_outlines_from(scene: BallScene, judge: PrintJudge, known: list[Outline], least_px: float) -> list[Outline]:
+    """Return the circles of a video's frame, down to a radius.
+
+    Those that are `known` from earlier frames come first.
+    """
+    centres, radii = scene.circles.large(LARGE_CIRCLES // 2)
+    centres, radii = np.append([ball.centre for ball in known], centres), np.append([b.radius for b in known], radii)
+    outlines = _judged(scene, judge, centres, radii)
+    if not any(ball.belief > BALL and ball.radius > least_px for ball in outlines):
+        outlines += _judged(scene, judge, *scene.circles.small(least_px))
+    return outlines
+
+
 def _judged(scene: BallScene, judge: PrintJudge, centres: Array, radii: Array) -> list[Outline]:
     found: list[Outline] = []
     for correction in range(CORRECTIONS):

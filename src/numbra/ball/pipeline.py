@@ -18,6 +18,7 @@ from numbra.ball.method import Method
 from numbra.ball.search import BallView, search
 from numbra.frontend.arrays import Picture
 from numbra.frontend.ball.outline import Outline
+from numbra.frontend.ball.rolling import ink_has_moved
 from numbra.frontend.ball.scene import BallScene
 from numbra.frontend.ball.sphere import Pose
 from numbra.frontend.image import Source
@@ -51,6 +52,11 @@ class BallTrace:
         return replace(reading, centre=self.reading.centre, radius=self.reading.radius)
 
 
+def has_rolled(before: BallTrace, after: BallTrace) -> bool:
+    """Return whether two looks show a ball in different poses, so that the second is a second opinion."""
+    return ink_has_moved(before.merged, after.merged, before.view.outline) if before.view else after.view is not None
+
+
 def trace_ball(sources: list[Source], method: Method) -> BallTrace:
     scene = BallScene(sources)
     trace = BallTrace(scene.exposures, scene.merged, scene.watch, method, DARK)
@@ -61,7 +67,7 @@ def trace_ball(sources: list[Source], method: Method) -> BallTrace:
     if trace.balls:
         ball, stands_out = main_ball(trace.balls, shape)
         if stands_out:
-            trace = _trace(scene, ball, outlines, trace.balls, method)
+            trace = trace_outline(scene, ball, outlines, trace.balls, method)
         else:
             count = sum(each.belief > BALL for each in trace.balls)
             reason = f"{count} balls are in view, and none stands out; to read each, use --all or read_balls"
@@ -78,13 +84,13 @@ def trace_balls(sources: list[Source], method: Method) -> list[BallTrace]:
         return [BallTrace(scene.exposures, scene.merged, scene.watch, method, DARK)]
     outlines = [] if scene.is_empty() else find_all_outlines(scene, method.judge)
     balls = choose_balls(outlines, WORTH_READING)
-    traces = {ball: _trace(scene, ball, outlines, balls, method) for ball in balls}
-    found = [ball for ball, trace in traces.items() if _is_ball(ball, trace.reading)]
+    traces = {ball: trace_outline(scene, ball, outlines, balls, method) for ball in balls}
+    found = [ball for ball, trace in traces.items() if is_ball(ball, trace.reading)]
     own = [ball for ball in found if not any(_repeats(traces[ball], traces[other]) for other in found)]
     return [traces[ball] for ball in _in_reading_order(own)]
 
 
-def _is_ball(circle: Outline, reading: BallReading) -> bool:
+def is_ball(circle: Outline, reading: BallReading) -> bool:
     """Return whether a circle and its prints together show a ball. The gap between three balls is round too."""
     printed = reading.guess is not None or reading.code not in UNREAD
     return reading.accepted or circle.belief > (BALL if printed else BLANK_BALL)
@@ -106,7 +112,9 @@ def _repeats(trace: BallTrace, other: BallTrace) -> bool:
     return bool((np.abs(places - other.view.outline.centre) < other.view.outline.radius).all())
 
 
-def _trace(scene: BallScene, ball: Outline, outlines: list[Outline], balls: list[Outline], method: Method) -> BallTrace:
+def trace_outline(
+    scene: BallScene, ball: Outline, outlines: list[Outline], balls: list[Outline], method: Method
+) -> BallTrace:
     """Read one ball. Its prints help to choose its outline: if they do not read, other fits are tried."""
     view = search(scene, ball, method)
     spare = [

@@ -7,14 +7,14 @@ from typing import Annotated
 
 import typer
 
-from numbra.cli import demo, exporting, measure, read, station, synth, tables, training
+from numbra.cli import demo, exporting, measure, read, station, synth, tables, training, watch
 from numbra.cli.console import BAD_INPUT, complain
 from numbra.errors import NumbraError
 
 EXTRAS = {
     "train": ("torch", "torchvision", "lightning", "onnx", "onnxscript"),
     "monitor": ("fastapi", "uvicorn"),
-    "report": ("scipy", "matplotlib", "jinja2"),
+    "report": ("scipy", "matplotlib"),
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -22,6 +22,7 @@ for command in (
     demo.demo,
     read.ball,
     read.sudoku,
+    watch.watch,
     measure.evaluate,
     measure.compare,
     synth.synth,

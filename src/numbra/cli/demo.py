@@ -32,4 +32,5 @@ def demo(
         print(f"{first}, rendered as {DEMO_NUMBER}: {ball_text(ball.reading)}")
         print(f"{photo}: {sudoku_text(page.reading, solve=False)}")
     note(f"See {out / 'ball_explained.png'} and {out / 'sudoku_overlay.png'}.")
+    note("To see a game called from a camera, with no hardware: numbra station run --simulate --camera-only --balls 10")
     raise typer.Exit(0 if ball.reading.accepted and page.reading.accepted else REFUSED)

@@ -16,6 +16,9 @@ RecognizerName = Annotated[
     str, typer.Option("--recognizer", help="cnn, histogram, floodfill, or an .onnx or .npz file.")
 ]
 Numbers = Annotated[str, typer.Option(help="The ball numbers in play, within 0-99.")]
+Threshold = Annotated[
+    float | None, typer.Option(min=0, max=1, help="The least confidence of a call, if not the model's own.")
+]
 Nearest = Annotated[bool, typer.Option("--nearest", help="Read only the print nearest the camera.")]
 Seed = Annotated[int, typer.Option(min=0, max=MAX_SEED, help="The same seed gives the same result.")]
 FontFolder = Annotated[Path | None, typer.Option("--fonts", help="Use the fonts in this folder.")]

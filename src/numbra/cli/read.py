@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from numbra.cli.console import print_json, printable
-from numbra.cli.options import Json, Nearest, RecognizerName
+from numbra.cli.options import Json, Nearest, RecognizerName, Threshold
 from numbra.cli.text import ball_text, place_text, set_text, sudoku_text
 from numbra.errors import UsageError
 from numbra.numbers import DEFAULT_NUMBERS
@@ -22,9 +22,7 @@ def ball(
         str | None, typer.Option(help=f"The ball numbers in play, within 0-99 [default: {DEFAULT_NUMBERS}].")
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="Read every ball; with --numbers, check the set.")] = False,
-    threshold: Annotated[
-        float | None, typer.Option(min=0, max=1, help="The least confidence of a call, if not the model's own.")
-    ] = None,
+    threshold: Threshold = None,
     nearest: Nearest = False,
     overlay: Annotated[Path | None, typer.Option(help="Write the picture with each ball's reading on it.")] = None,
     explain: Explain = None,

@@ -1,6 +1,7 @@
 """`numbra station`: its commands and their options."""
 
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +9,13 @@ import typer
 
 from numbra.cli.console import note, print_json, printable
 from numbra.cli.options import Json, Seed, choose_fonts
+from numbra.cli.signals import stoppable
 from numbra.errors import UsageError
 from numbra.numbers import DEFAULT_NUMBERS
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a ball carousel.")
+app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Call a game from a ball carousel, or from a camera alone."
+)
 
 
 class Mode(StrEnum):
@@ -29,9 +33,16 @@ class GameAction(StrEnum):
 ConfigFile = Annotated[Path | None, typer.Option("--config", help="The station's TOML file [default: station.toml].")]
 JournalFile = Annotated[Path | None, typer.Option("--journal", help="The journal, if not the one in the config.")]
 Simulate = Annotated[bool, typer.Option("--simulate", help="Use a simulated rig; needs no hardware or config.")]
+CameraOnly = Annotated[bool, typer.Option("--camera-only", help="Simulated: a ball holder and a camera, no carousel.")]
 Faults = Annotated[
     list[str] | None,
-    typer.Option("--faults", help="Simulated: jam, sensor, reset, alarm, garble, unplug, freeze, lamp, disk, or all."),
+    typer.Option(
+        "--faults",
+        help=(
+            "Simulated: jam, sensor, reset, alarm, garble, unplug, freeze, lamp, disk, or all; "
+            "with --camera-only, drop."
+        ),
+    ),
 ]
 FaultRate = Annotated[float, typer.Option(min=0, max=1, help="Simulated: about this many faults a ball.")]
 Speed = Annotated[float, typer.Option(min=0, help="Simulated: a multiple of real time; 0 is full speed.")]
@@ -44,14 +55,15 @@ Numbers = Annotated[str | None, typer.Option(help="The numbers in play, if not t
 def run(
     config: ConfigFile = None,
     simulate: Simulate = False,
+    camera_only: CameraOnly = False,
     journal: JournalFile = None,
     balls: Annotated[int | None, typer.Option(min=1, help="Stop after announcing this many.")] = None,
     mode: Annotated[Mode | None, typer.Option(help="safe (the default) needs two looks that agree; fast, one.")] = None,
     recognizer: Annotated[str | None, typer.Option(help="The recognizer, if not the one in the config.")] = None,
     numbers: Numbers = None,
     shadow: Annotated[str | None, typer.Option(help="A second recognizer, whose disagreements are journalled.")] = None,
-    link: Annotated[str | None, typer.Option(help="The server's port or pyserial URL, if not the config's.")] = None,
-    monitor: Annotated[bool, typer.Option("--monitor", help="Serve the monitor page.")] = False,
+    link: Annotated[str | None, typer.Option(help="The server's port, webhook or broker, if not the config's.")] = None,
+    monitor: Annotated[bool, typer.Option("--monitor", help="Serve the monitor, the flashboard and events.")] = False,
     host: Annotated[str, typer.Option(help="The address on which the monitor listens.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="The monitor's port; 0 picks a free one.")] = 8750,
     rig: Annotated[Path | None, typer.Option(help="Simulated: use the rig that runs in this folder.")] = None,
@@ -64,32 +76,37 @@ def run(
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Run the carousel until Ctrl-C or SIGTERM."""
-    from numbra.cli.station_run import listener, print_summary, stoppable
+    """Run the station until Ctrl-C or SIGTERM."""
+    from numbra.cli.station_run import listener, print_summary
     from numbra.device.config import DEFAULT_CONFIG, Overrides, load_config
     from numbra.device.running import RunOptions, run_station
 
     overrides = Overrides(journal, mode and mode.value, recognizer, numbers, link)
     options = RunOptions(balls, shadow, (host, port) if monitor else None, listener(as_json))
     if not simulate:
-        if rig or faults:
-            raise UsageError("--rig and --faults need --simulate")
+        if rig or faults or camera_only:
+            raise UsageError(
+                "--rig, --faults and --camera-only need --simulate; a real station's config says what it has"
+            )
         with stoppable():
             run_station(overrides.apply(load_config(config or DEFAULT_CONFIG)), options)
         return
-    from numbra.device.simulator import simulation
+    from numbra.device.simulator.camera_simulation import simulate_camera
     from numbra.device.simulator.rig import RigSettings, parse_faults
+    from numbra.device.simulator.simulation import simulate as simulate_carousel
 
     if config:
         raise UsageError("give --config or --simulate, not both")
     if rig and (faults or not journal):
         raise UsageError("--rig needs --journal, and its faults are set with `numbra station rig`")
-    settings = RigSettings(seed, make, numbers or DEFAULT_NUMBERS, wear, speed, parse_faults(faults or []), fault_rate)
+    if rig and camera_only:
+        raise UsageError("--rig is a carousel, so it does not go with --camera-only")
+    chosen = parse_faults(faults or [], camera_only)
+    settings = RigSettings(seed, make, numbers or DEFAULT_NUMBERS, wear, speed, chosen, fault_rate)
     fonts = None if rig else choose_fonts(None).split()[1]
+    simulation = simulate_camera if camera_only else partial(simulate_carousel, remote=rig)
     with stoppable():
-        print_summary(
-            simulation.simulate(options, settings, overrides, fonts=fonts, remote=rig, operator=operator), as_json
-        )
+        print_summary(simulation(options, settings, overrides, fonts=fonts, operator=operator), as_json)
 
 
 @app.command("rig")
@@ -104,7 +121,6 @@ def rig_command(
     seed: Seed = 0,
 ) -> None:
     """Run a simulated rig by itself, for `station run --simulate --rig FOLDER`."""
-    from numbra.cli.station_run import stoppable
     from numbra.device.simulator.remote import run_rig
     from numbra.device.simulator.rig import RigSettings, parse_faults
 
@@ -117,9 +133,13 @@ def rig_command(
 
 @app.command()
 def doctor(
-    config: ConfigFile = None, simulate: Simulate = False, journal: JournalFile = None, as_json: Json = False
+    config: ConfigFile = None,
+    simulate: Simulate = False,
+    camera_only: CameraOnly = False,
+    journal: JournalFile = None,
+    as_json: Json = False,
 ) -> None:
-    """Check the installation, with a ball in the reading pocket and the blower off. The motors will move."""
+    """Check the installation, with a ball before the camera and the blower off. A carousel's motors will move."""
     from numbra.cli.station_run import ask_installer, print_checks
     from numbra.device.config import DEFAULT_CONFIG, Overrides, load_config
     from numbra.device.running import examine
@@ -127,10 +147,12 @@ def doctor(
     if config and simulate:
         raise UsageError("give --config or --simulate, not both")
     if simulate:
+        from numbra.device.simulator.camera_simulation import examine_simulated_camera
         from numbra.device.simulator.simulation import examine_simulated
 
         note("Simulation.")
-        return print_checks(examine_simulated(choose_fonts(None).split()[1], journal), as_json)
+        checks = examine_simulated_camera if camera_only else examine_simulated
+        return print_checks(checks(choose_fonts(None).split()[1], journal), as_json)
     return print_checks(
         examine(Overrides(journal).apply(load_config(config or DEFAULT_CONFIG)), ask_installer), as_json
     )
@@ -173,6 +195,20 @@ def resolve(
     return station_journal.send(path, {"action": "correct" if correct else given[0], **details}, as_json)
 
 
+@app.command()
+def call(
+    number: Annotated[int, typer.Argument(min=0, max=99, help="The number on the ball.")],
+    config: ConfigFile = None,
+    journal: JournalFile = None,
+    as_json: Json = False,
+) -> None:
+    """Call a ball that a camera-only station has missed."""
+    from numbra.cli import station_journal
+    from numbra.device.config import find_journal
+
+    station_journal.send(find_journal(config, journal), {"action": "call", "number": number}, as_json)
+
+
 @app.command("game")
 def game_command(
     action: GameAction,
@@ -206,6 +242,21 @@ def log(
     if (as_csv and as_json) or (game and events):
         raise UsageError("--csv does not go with --json, nor --game with --events")
     station_journal.print_log(find_journal(config, journal), game, events, as_csv, as_json)
+
+
+@app.command()
+def report(
+    out: Annotated[Path | None, typer.Option(help="The page to write [default: game-N.html].")] = None,
+    game: Annotated[int | None, typer.Option(min=1, max=2**31, help="The game, if not the last.")] = None,
+    config: ConfigFile = None,
+    journal: JournalFile = None,
+    as_json: Json = False,
+) -> None:
+    """Write one page about a game, with its pictures and their hashes. Exits 1 if a picture has changed or gone."""
+    from numbra.cli import station_journal
+    from numbra.device.config import find_journal
+
+    station_journal.report(find_journal(config, journal), out, game, as_json)
 
 
 @app.command()

@@ -5,7 +5,9 @@ import sys
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from numbra.cli.console import print_json, printable
+import typer
+
+from numbra.cli.console import REFUSED, complain, print_json, printable
 from numbra.cli.text import table_text
 from numbra.device.game.naming import name_target
 from numbra.device.journal.journal import open_journal
@@ -62,6 +64,21 @@ def print_log(path: Path, game: int | None, events: bool, as_csv: bool, as_json:
     else:
         header = [name for name in header if name != "pictures"]
         print(table_text(header, [[_short(name, row[name]) for name in header] for row in rows]))
+
+
+def report(path: Path, out: Path | None, game: int | None, as_json: bool) -> None:
+    from numbra.device.web.report import write_report
+
+    written = write_report(path, out, game)
+    if as_json:
+        print_json(
+            {"report": str(written.path), "game": written.game, "draws": written.draws, "suspect": written.suspect}
+        )
+    else:
+        print(printable(f"{written.path} holds the {written.draws} draws of game {written.game}."))
+    for name in written.suspect:
+        complain(f"{name} has changed or gone since it was recorded")
+    raise typer.Exit(REFUSED if written.suspect else 0)
 
 
 def _as_cell(value: object) -> object:

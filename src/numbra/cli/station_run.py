@@ -1,40 +1,19 @@
-"""The terminal's side of a running station or doctor: what is printed, what is asked, and the signals that stop it."""
+"""The terminal's side of a running station or doctor: what is printed, and what is asked."""
 
-import signal
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import typer
 
 from numbra.cli.console import REFUSED, note, print_json, printable
+from numbra.cli.signals import stoppable
 from numbra.cli.station_journal import how_to_answer
 from numbra.device.game.news import Listener
-from numbra.device.hardware.doctor import Check, Question
+from numbra.device.hardware.checks import Check
+from numbra.device.hardware.doctor import Question
 from numbra.device.journal.records import Draw, Event, Hold
-
-if TYPE_CHECKING:
-    from numbra.device.simulator.simulation import Summary
-
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-
-@contextmanager
-def stoppable() -> Iterator[None]:
-    """End the block on the first signal to stop, and let no second one cut the cleaning up short."""
-
-    def stop(*_: object) -> None:
-        for number in STOP_SIGNALS:
-            signal.signal(number, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    for number in STOP_SIGNALS:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, stop)
-    with suppress(KeyboardInterrupt):
-        yield
+from numbra.device.simulator.tally import Summary
 
 
 def listener(as_json: bool) -> Listener:
@@ -53,7 +32,7 @@ def listener(as_json: bool) -> Listener:
     return tell
 
 
-def print_summary(summary: "Summary", as_json: bool) -> None:
+def print_summary(summary: Summary, as_json: bool) -> None:
     counts = asdict(summary)
     if as_json:
         print_json({"simulation": True, **counts})

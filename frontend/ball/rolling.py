@@ -1,9 +1,8 @@
-"""Tell whether the roller turned a ball between two looks."""
+"""Tell whether a ball has turned between two looks."""
 
 import cv2
 import numpy as np
 
-from numbra.ball.pipeline import BallTrace
 from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.exposures import whiteness
 from numbra.frontend.ball.outline import Outline
@@ -15,11 +14,9 @@ STROKE = np.ones((9, 9), np.uint8)
 SAME_POSE = 0.7  # the correlation of the ink: about 0.97 on a ball that only rocks, and 0.1 after a roll
 
 
-def has_rolled(before: BallTrace, after: BallTrace) -> bool:
+def ink_has_moved(before: Picture, after: Picture, ball: Outline) -> bool:
     """Return whether the ink lies elsewhere on the ball. A ball that only rocked in its pocket has not rolled."""
-    if not before.view:
-        return after.view is not None
-    first, second = (_ink(trace.merged, before.view.outline) for trace in (before, after))
+    first, second = _ink(before, ball), _ink(after, ball)
     likeness = cv2.matchTemplate(second, first[PLAY_PX:-PLAY_PX, PLAY_PX:-PLAY_PX], cv2.TM_CCOEFF_NORMED)
     return bool(likeness.max() < SAME_POSE)
 

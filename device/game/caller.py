@@ -1,0 +1,131 @@
+"""What every station does, however it sees the balls: it keeps the journal, obeys requests, and serves the link."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+
+from numbra.ball.pipeline import BallTrace
+from numbra.device.config import Config
+from numbra.device.game.commands import OperatorCommands
+from numbra.device.journal.journal import Journal
+from numbra.device.journal.pictures import Pictures
+from numbra.device.journal.records import SERVER
+from numbra.device.journal.requests import Request
+from numbra.device.link.choice import Link, open_link
+from numbra.errors import StationError
+from numbra.frontend.arrays import Picture
+from numbra.reader import Reader
+
+IDLE_S, BUSY_LINK_S = 0.02, 0.002
+
+
+class Caller(ABC):
+    """`state` says in a few words what it is doing. It may name a ball that has not been called."""
+
+    usual_looks = 1  # that a ball needs when nothing is wrong with it
+
+    def __init__(self, config: Config, journal: Journal) -> None:
+        self._config, self.journal = config, journal
+        self.reader = Reader(config.reading.recognizer, numbers=config.reading.numbers)
+        self._pictures = Pictures(journal.db, config.evidence_mb)
+        self._commands = OperatorCommands(journal, self.reader.numbers)
+        self._link = open_link(config.link, journal, self._obey) if config.link else None
+        self._start = config.game.start or ("never" if config.link and config.link.takes_commands else "first")
+        self._said_waiting = False
+        self.state = "starting"
+
+    @property
+    def link_trouble(self) -> str | None:
+        return self._link.trouble if self._link and self._link.is_down else None
+
+    @property
+    def camera_trouble(self) -> str | None:
+        """Why balls may be drawn that the station does not see."""
+        return None
+
+    @property
+    def live_view(self) -> Picture | None:
+        return None
+
+    @property
+    @abstractmethod
+    def last_ball(self) -> BallTrace | None: ...
+
+    def run(self, go_on: Callable[[], bool]) -> None:
+        """Work while `go_on` says so, and leave the hardware at rest, whatever ends the work."""
+        try:
+            self.journal.requests.refuse_waiting("the station restarted; ask again")
+            self._pictures.take_stock()
+            while go_on() and self._work():
+                self._pictures.label_new_draws()
+        except StationError as error:
+            self._rest()
+            self.state = f"stopped: {error}"
+            self._report_stop(error)
+            if not self.journal.db.is_in_place:
+                raise StationError(f"{error}; all that it held is saved as {self.journal.db.rescue()}") from error
+            raise
+        finally:
+            self._rest()
+            if self._link:
+                with suppress(StationError):
+                    self._flush(self._link)
+                self._link.close()
+
+    @abstractmethod
+    def _work(self) -> bool:
+        """Take one short step, and return whether there can be another."""
+
+    @abstractmethod
+    def _rest(self) -> None: ...
+
+    def _start_if_wanted(self) -> bool:
+        journal = self.journal
+        if self._start == "always" or (self._start == "first" and not journal.last_game()) or journal.start_wanted:
+            self._said_waiting = False
+            journal.start_game()
+            return True
+        if not self._said_waiting:
+            commanded = bool(self._config.link and self._config.link.takes_commands)
+            ways = "the server's START, or " * commanded + "`numbra station game start`"
+            journal.note("waiting", f"for {ways}")
+        self._said_waiting = True
+        return False
+
+    def _attend(self) -> list[Request]:
+        """Serve the link and the waiting requests, and return those that were carried out."""
+        self.journal.db.check_in_place()
+        done = self.journal.requests.serve(self._carry_out)
+        if any(request.action == "correct" for request in done):
+            self._pictures.rewrite_labels()
+        if self._link:
+            self._link.pump()
+        return done
+
+    def _carry_out(self, request: Request) -> None:
+        self._commands.carry_out(request)
+
+    def _obey(self, command: str, game: int | None) -> None:
+        playing = self.journal.game()
+        if game is None and playing and command != "start":
+            game = playing.game
+        self._commands.carry_out(Request.model_validate({"action": command, "game": game}), SERVER)
+
+    def _report_stop(self, error: StationError) -> None:
+        try:
+            self.journal.report_fault("STOPPED", error)
+        except StationError:  # the journal itself is the trouble
+            if self._link:
+                self._link.send_once("FAULT", "STOPPED", error)
+
+    def _flush(self, link: Link) -> None:
+        """Give the last messages a moment to get through. The rest wait in the journal."""
+        until = time.monotonic() + 1
+        while link.is_up and not link.is_clear and time.monotonic() < until:
+            link.pump()
+            time.sleep(BUSY_LINK_S)
+
+    def _wait(self, state: str, seconds: float = IDLE_S) -> None:
+        self.state = state
+        time.sleep(seconds)

@@ -1,0 +1,172 @@
+"""A station with a camera alone, on scripted films, a real stream and the simulated hall."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import pytest
+
+from numbra import Reader, UsageError
+from numbra.device.config import CameraSettings, Config, GameSettings, ReadingSettings, load_config
+from numbra.device.game.camera_station import CameraStation
+from numbra.device.journal.journal import open_journal, own_journal
+from numbra.device.journal.pictures import picture_folder
+from numbra.device.journal.requests import Request
+from numbra.evaluation import evaluate
+from numbra.frontend.video import Video
+
+
+class Booth:
+    """`play` shows one station a film. Its requests are made after as many frames as their keys say."""
+
+    def __init__(self, journal, film):
+        self.journal, self.film, self.answers = journal, film, []
+
+    def play(self, *script, requests=None, shadow=None, **settings):
+        config = Config(journal=self.journal.db.path, camera=CameraSettings(), **settings)
+        frames, steps, posted = self.film(*script), iter(range(10**6)), []
+
+        def go_on():
+            if details := (requests or {}).get(step := next(steps)):
+                hold, game = self.journal.holds.current(), self.journal.last_game()
+                posted.append(self.journal.requests.post(Request(hold=hold and hold.id, game=game, **details)))
+            return step < len(frames) + 3
+
+        CameraStation(config, Video(frames), self.journal, shadow).run(go_on)
+        self.answers = [self.journal.requests.answer(each) for each in posted]
+        return [draw.number for draw in self.journal.draws()]
+
+    @property
+    def hold(self):
+        return self.journal.holds.current()
+
+
+@pytest.fixture
+def booth(tmp_path, film):
+    with own_journal(tmp_path / "station.db", simulated=False, linked=False) as journal:
+        journal.db.run("PRAGMA synchronous = OFF")
+        yield Booth(journal, film)
+
+
+def test_a_whole_game_is_called_and_leaves_a_labelled_folder(booth):
+    settings = {"reading": ReadingSettings(numbers="23,47,72"), "shadow": Reader("cnn", numbers="23,47")}
+    assert booth.play(47, 1.0, 23, 1.0, "take", 72, 1.0, **settings) == [47, 23, 72]
+    assert booth.journal.ended_by(1) == "station"
+    assert [event.detail for event in booth.journal.events() if event.kind == "shadow"] == [
+        "look 3: cnn 72, cnn out_of_range"
+    ]
+    summary = evaluate(picture_folder(booth.journal.db.path)).summary
+    assert summary.overall.right == 3
+
+
+def test_a_held_ball_that_is_then_turned_answers_its_own_hold(booth):
+    assert booth.play(-47, 3.5, "turn", 1.0) == [47]
+    assert (booth.hold, booth.journal.holds.answer(1)) == (None, "the camera read 47")
+
+
+def test_balls_after_an_unread_one_wait_their_turn_even_across_a_restart(booth):
+    assert booth.play(-47, 1.0, 23, 1.0, 72, 1.0) == []
+    assert booth.hold.code == "unreadable"
+    assert booth.play(72, 1.0, requests={1: {"action": "number", "number": 47}}) == [47, 23, 72]
+    assert [draw.source for draw in booth.journal.draws()] == ["operator", "model:cnn", "model:cnn"]
+
+
+def test_an_unread_ball_that_is_shown_again_is_called_once(booth):
+    assert booth.play(-47, 1.0, 47, 1.0, requests={26: {"action": "number", "number": 47}}) == [47]
+    assert booth.answers == ["ok"]
+
+
+def test_a_number_that_is_already_drawn_is_held(booth):
+    assert booth.play(47, 1.0, 23, 1.0, 47, 1.0) == [47, 23]
+    assert booth.hold.code == "duplicate"
+
+
+def test_the_operator_types_a_ball_with_no_hold_and_it_is_called_once(booth):
+    typed = {"action": "call", "number": 47}
+    requests = {10: typed, 11: typed, 12: typed | {"number": 91}, 45: typed}
+    assert booth.play(-47, 1.0, "turn", 1.0, 23, 2.0, requests=requests) == [47, 23]
+    assert booth.answers[:2] == ["ok", "ok"]
+    assert ("not in play" in booth.answers[2], "already drawn" in booth.answers[3]) == (True, True)
+    assert booth.journal.draws()[0].pictures
+
+
+def test_a_typed_number_that_the_camera_then_contradicts_is_held(booth):
+    assert booth.play(-47, 1.0, "turn", 1.0, requests={10: {"action": "call", "number": 74}}) == [74]
+    assert "called as 74 now reads 47" in booth.hold.reason
+
+
+def test_a_ball_shown_during_a_pause_is_called_on_resuming(booth):
+    assert booth.play(47, 1.0, requests={1: {"action": "pause"}}) == []
+    assert booth.play(1.0, requests={1: {"action": "resume"}}) == [47]
+
+
+def test_a_ball_left_in_the_holder_is_not_called_in_the_next_game_unasked(booth):
+    requests = {14: {"action": "start"}}
+    assert booth.play(47, 2.0, requests=requests, game=GameSettings(start="never")) == []
+    assert "before the game started" in booth.hold.reason
+    assert booth.play(47, 2.0, requests={1: {"action": "number", "number": 47}, 14: {"action": "end"}}) == [47]
+    assert booth.play(47, 2.0, game=GameSettings(start="always")) == [47]
+    assert "the game before" in booth.hold.reason
+
+
+@pytest.mark.parametrize("text", ["", "[camera]\n[motors]\nroll = 90", "[board]\nport = 'p'\n[camera]\nmirror = true"])
+def test_a_config_that_is_neither_kind_of_station_is_refused(tmp_path, text):
+    (tmp_path / "station.toml").write_text(text)
+    with pytest.raises(UsageError, match=r"\[board\]"):
+        load_config(tmp_path / "station.toml")
+
+
+def test_the_doctor_names_a_mirrored_camera(command, film, write_video, tmp_path):
+    write_video(tmp_path / "camera.avi", [(time_s, frame[:, ::-1].copy()) for time_s, frame in film(47, 3.0)])
+    for mirror, status in (("false", 1), ("true", 0)):
+        (tmp_path / "station.toml").write_text(f"[camera]\ndevice = 'camera.avi'\nmirror = {mirror}")
+        done = command("station", "doctor", "--config", tmp_path / "station.toml")
+        assert (done.returncode, "set camera.mirror = true" in done.stdout) == (status, bool(status)), done.stdout
+
+
+def test_a_real_stream_that_drops_and_a_kill_neither_lose_nor_double_a_ball(film, stream, until, tmp_path):
+    (tmp_path / "station.toml").write_text(f"[camera]\ndevice = '{stream.url}'")
+    pictures = {number: film(number, 0.1)[-1][1] for number in (47, 23, 72)}
+
+    def events(kind):
+        with open_journal(tmp_path / "station.db") as journal:
+            return [event.detail for event in journal.events() if event.kind == kind]
+
+    with ExitStack() as stack:
+
+        def start():
+            command = [sys.executable, "-m", "numbra", "station", "run"]
+            station = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True))
+            stack.callback(station.kill)
+            return station
+
+        stream.frame, station = pictures[47], start()
+        assert "STARTED" in station.stderr.readline()
+        until(lambda: events("draw"))
+        stream.frame = None
+        until(lambda: events("fault"))
+        stream.frame = pictures[23]
+        until(lambda: len(events("draw")) == 2)
+        station.kill()
+        said = station.stderr.read()
+        stream.frame = None
+        start()
+        until(lambda: len(events("fault")) == 2)
+        stream.frame = pictures[23]
+        until(lambda: len(events("camera")) == 2)
+        time.sleep(0.8)
+        stream.frame = pictures[72]
+        until(lambda: len(events("draw")) == 3)
+    assert (events("draw"), events("hold")) == (["1 1 47", "1 2 23", "1 3 72"], [])
+    assert "s3cret" not in said + (tmp_path / "station.db").read_text("latin-1")
+
+
+def test_the_simulated_hall_goes_on_where_the_last_run_stopped(command, tmp_path):
+    options = ["--camera-only", "--numbers", "20-25", "--faults", "drop", "--fault-rate", "1", "--json"]
+    for _ in range(2):
+        done = command("station", "run", "--simulate", "--balls", 4, "--journal", tmp_path / "hall.db", *options)
+    summary = json.loads(done.stdout.splitlines()[-1])
+    assert [summary[key] for key in ("balls", "wrong", "lost", "duplicated")] == [8, 0, 0, 0]
+    assert summary["faults"]["drop"] > 0
