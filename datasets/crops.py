@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from numbra.datasets.fonts.catalogue import Font, Fonts
+from numbra.datasets.fonts.restyle import long_flagged_one
 from numbra.datasets.handwriting import write_digit
 from numbra.datasets.wear import clouds, compress, dirt, expose, wear_ink
 from numbra.frontend.arrays import Array, Grey
@@ -19,7 +20,6 @@ T = TypeVar("T")
 PATCH_PX, DIGIT_PX = 64, 36
 GLYPH_PX = 68  # about the height of a font's digits
 UPRIGHT_DEG, TURNED_DEG = 17, 33  # up to the first a digit is upright, from the second it is not; between, unlabelled
-LONG_FLAG = (0.18, 0.36), (0.17, 0.32), (0.15, 0.3), (0, 0.14)  # stem, flag, its pen and its droop, in heights
 LETTERS = "ACEFHKLMNPRUVWXYacdefhkmnrtuvwxy#%&?*+="  # none that a font may draw as a digit: B D G I J O Q S T Z b g l q
 
 
@@ -42,7 +42,8 @@ def choose_subject(fonts: Fonts, rng: np.random.Generator) -> Subject:
     glyph = printed_digit(font, digit, rng)
     lean = rng.uniform(-UPRIGHT_DEG, UPRIGHT_DEG) if rng.random() < 0.3 else rng.normal(0, 3.5)
     if kind < 0.025:
-        return Subject(crowded(long_flagged_one(rng), font, rng), 1, rng.normal(0, 3.5))
+        one = long_flagged_one(GLYPH_PX, GLYPH_PX * rng.uniform(0.15, 0.36), rng)
+        return Subject(crowded(one, font, rng), 1, rng.normal(0, 3.5))
     if kind < 0.06:
         return Subject(crowded(glyph, font, rng), digit, rng.normal(0, 3.5))
     if kind < 0.58:
@@ -86,14 +87,6 @@ def printed_digit(font: Font, digit: int, rng: np.random.Generator) -> Grey:
     if digit == 1 and rng.random() < 0.4 and stroke.mean() > 200:
         return stroke
     return font.glyph(str(digit))
-
-
-def long_flagged_one(rng: np.random.Generator) -> Grey:
-    """Return a heavy 1 with a long, flat flag and no foot. Few fonts have one, and blurred it is much like a 7."""
-    stem, flag, pen, droop = (int(GLYPH_PX * rng.uniform(*span)) for span in LONG_FLAG)
-    glyph = np.zeros((GLYPH_PX, flag + stem), np.uint8)
-    glyph[:, flag:] = 255
-    return cv2.fillConvexPoly(glyph, np.array([(0, droop), (flag, 0), (flag, pen), (0, droop + pen)], np.int32), 255)
 
 
 def crowded(glyph: Grey, font: Font, rng: np.random.Generator) -> Grey:

@@ -5,14 +5,17 @@ import hashlib
 import io
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 from numbra.errors import LabelError
 from numbra.frontend.image import list_pictures
+from numbra.labelling import PERSON
 
 DELIMITERS = ",;\t"
 MAX_NAMED_FAULTS = 10
 UNGROUPED = "ungrouped"
+PEOPLE_AND_TRUTH = (PERSON, "operator", "human", "hand", "manual", "dataset", "synth", "truth")
 
 
 @dataclass(frozen=True)
@@ -40,13 +43,22 @@ class LabelledFolder:
     cases: list[Case]
 
 
+def is_trusted(label_source: str) -> bool:
+    """Return whether a label is anything but a model's own call."""
+    return not label_source or label_source.lower().startswith(PEOPLE_AND_TRUTH)
+
+
+def find_table(folder: Path) -> Path | None:
+    return next((path for path in sorted(folder.iterdir()) if path.name.lower() == "labels.csv"), None)
+
+
 def load_folder(folder: Path) -> LabelledFolder:
     """Return every case, or raise one error that names each bad row."""
     if folder.suffix.lower() == ".csv" and folder.is_file():
         return _from_table(folder)
     if not folder.is_dir():
         raise LabelError(f"{folder}: no such folder")
-    if table := next((path for path in sorted(folder.iterdir()) if path.name.lower() == "labels.csv"), None):
+    if table := find_table(folder):
         return _from_table(table)
     labelled = [picture for picture in list_pictures(folder) if picture.with_suffix(".dat").is_file()]
     if not labelled:
@@ -64,17 +76,16 @@ def _dat_grid(path: Path) -> str:
     return grid
 
 
-def _rows(path: Path) -> list[tuple[int, list[str]]]:
-    """Return the header, in lower case, and the rows below it that are not blank, each with its line number."""
+def read_table(path: Path) -> tuple[list[list[str]], int, list[str], str]:
+    """Return the rows as they stand, the index of the header, its names in lower case, and the delimiter."""
     try:
         text = path.read_text("utf-8-sig")
         for delimiter in DELIMITERS:
-            table = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            rows = [(table.line_num, [field.strip() for field in row]) for row in table if "".join(row).strip()]
-            for at, (line, row) in enumerate(rows):
-                header = [re.sub(r"[\s-]+", "_", field.lower()) for field in row]
+            rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+            for at, row in enumerate(rows):
+                header = [re.sub(r"[\s-]+", "_", field.strip().lower()) for field in row]
                 if "file" in header and len(header) > 1:
-                    return [(line, header), *rows[at + 1 :]]
+                    return rows, at, header, delimiter
     except UnicodeDecodeError as error:
         raise LabelError(f'{path}: not UTF-8 text; save it as "CSV UTF-8"') from error
     except csv.Error as error:
@@ -83,7 +94,10 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
 
 
 def _from_table(path: Path) -> LabelledFolder:
-    (line, header), *rows = _rows(path)
+    lines, start, header, _ = read_table(path)
+    ends = accumulate(1 + "".join(row).count("\n") for row in lines)
+    (line, _), *rows = [(end, [field.strip() for field in row]) for end, row in zip(ends, lines, strict=True)][start:]
+    rows = [(end, row) for end, row in rows if any(row)]
     if ("number" in header) == ("grid" in header):
         raise LabelError(f"{path}, line {line}: the header needs either `number`, for balls, or `grid`, for Sudoku")
     if twice := [name for name in ("file", "second_exposure", "number", "grid", "visible") if header.count(name) > 1]:
@@ -117,11 +131,15 @@ def _case(folder: Path, header: list[str], row: list[str]) -> Case:
     return Case(
         name=fields["file"],
         paths=tuple(folder / name.replace("\\", "/") for name in names if name),
-        label=_grid(fields[key]) if key == "grid" else _number(fields[key]),
+        label=parse_label(key, fields[key]),
         visible=_grid(fields.get("visible", "")) if key == "grid" else "",
         group=fields.get("group") or UNGROUPED,
         label_source=fields.get("label_source", ""),
     )
+
+
+def parse_label(key: str, field: str) -> str:
+    return _grid(field.strip()) if key == "grid" else _number(field.strip())
 
 
 def _unguarded(field: str) -> str:

@@ -1,6 +1,7 @@
 """The seeded mix of crops that the CNN learns from."""
 
-from collections.abc import Iterator
+import math
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -12,25 +13,27 @@ from numbra.datasets.fonts.catalogue import Fonts
 from numbra.frontend.arrays import Array, Crops
 from numbra.frontend.classes import OTHER
 from numbra.frontend.crop import stack_crops
+from numbra.parallel import in_parallel
 
 TABLE_CROPS, TABLE_HARSHNESS = 24000, 0.5
-CHUNK = 2000
+CHUNK = 500
 FROM_BALLS = 0.1  # these cost eight times as much to make
 
 
-def crop_chunks(fonts: Fonts, count: int, seed: int, makes: tuple[Make, ...] = ()) -> Iterator[tuple[Crops, Array]]:
-    """Yield `count` crops with their classes, CHUNK at a time. With no `makes`, balls are of all the built-in ones."""
-    makes = makes or tuple(load_makes(["all"]).values())
-    for start in range(0, count, CHUNK):
-        rng, size = np.random.default_rng([seed, start]), min(CHUNK, count - start)
-        labelled = list(islice(ball_crops(makes, fonts, rng), round(size * FROM_BALLS)))
-        subjects = [choose_subject(fonts, rng) for _ in range(size - len(labelled))]
-        labelled += [(photograph(subject, rng), subject.label) for subject in subjects]
-        yield stack_crops([crop for crop, _ in labelled]), np.array([label for _, label in labelled])
+def crop_chunk(fonts: Fonts, count: int, seed: int, makes: tuple[Make, ...], index: int) -> tuple[Crops, Array]:
+    """Return one CHUNK of `count` crops, with their classes. With no `makes`, balls are of all the built-in ones."""
+    rng, size = np.random.default_rng([seed, index * CHUNK]), min(CHUNK, count - index * CHUNK)
+    labelled = list(
+        islice(ball_crops(makes or tuple(load_makes(["all"]).values()), fonts, rng), round(size * FROM_BALLS))
+    )
+    subjects = [choose_subject(fonts, rng) for _ in range(size - len(labelled))]
+    labelled += [(photograph(subject, rng), subject.label) for subject in subjects]
+    return stack_crops([crop for crop, _ in labelled]), np.array([label for _, label in labelled])
 
 
-def render_crops(fonts: Fonts, count: int, seed: int) -> tuple[Crops, Array]:
-    crops, labels = zip(*crop_chunks(fonts, count, seed), strict=True)
+def render_crops(fonts: Fonts, count: int, seed: int, makes: tuple[Make, ...] = ()) -> tuple[Crops, Array]:
+    chunks = in_parallel(partial(crop_chunk, fonts, count, seed, makes), math.ceil(count / CHUNK))
+    crops, labels = zip(*chunks, strict=True)
     return np.concatenate(crops), np.concatenate(labels)
 
 

@@ -1,64 +1,45 @@
-"""Write the network as ONNX, and prove that ONNX Runtime computes the same."""
+"""Finish an ONNX file, and prove that ONNX Runtime computes the same."""
 
-import logging
-import warnings
+import math
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
-from torch import Tensor, nn
+from onnx import helper, numpy_helper
 from torch.nn.functional import cross_entropy
 
 from numbra.errors import ModelError
 from numbra.frontend.arrays import Array, Crops
-from numbra.frontend.crop import CROP_HEIGHT, CROP_WIDTH
 from numbra.model.cnn import OnnxRecognizer
 from numbra.model.description import METADATA_KEY, Description
-from numbra.model.network import DigitNet
 
 MAX_LOGIT_DIFFERENCE = 1e-3  # rounding gives about 1e-5
+LEAST_PACKED = 2000  # weights in a tensor; smaller ones stay in floats
 
 
-def to_onnx(network: nn.Module, example: Tensor, takes: str, gives: str, fold: bool = True) -> onnx.ModelProto:
-    """Return a network's graph, for batches of any size. Unless they are to `fold`, its weights keep their names."""
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):  # torch's own deprecations
-        program = torch.onnx.export(
-            network,
-            (example,),
-            input_names=[takes],
-            output_names=[gives],
-            dynamic_shapes=({0: "count"},),
-            opset_version=18,
-            dynamo=True,
-            optimize=fold,
-            verbose=False,
-        )
-    assert program is not None
-    model: onnx.ModelProto = program.model_proto
-    graph = model.graph
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
-        del part.metadata_props[:]  # stack traces, with the exporting computer's paths
-    return model
+def store_in_bytes(graph: onnx.GraphProto, least: int) -> None:
+    """Keep each tensor of at least so many weights as whole numbers, with a scale for each output.
+
+    ONNX Runtime multiplies them out once, when it loads, so the network still computes in floats.
+    """
+    weights = {node.input[1] for node in graph.node if node.op_type in ("Conv", "Gemm", "MatMul")}
+    weights |= {node.input[0] for node in graph.node if node.op_type == "Transpose"}
+    for tensor in [each for each in graph.initializer if each.name in weights and math.prod(each.dims) >= least]:
+        name, values = tensor.name, numpy_helper.to_array(tensor)
+        scale = np.maximum(np.abs(values).max(tuple(range(1, values.ndim)), keepdims=True), 1e-12) / 127
+        graph.initializer.remove(tensor)
+        graph.initializer.append(numpy_helper.from_array(np.rint(values / scale).astype(np.int8), f"{name}.steps"))
+        graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
+        graph.node.insert(0, helper.make_node("Mul", [f"{name}.floats", f"{name}.scale"], [name]))
+        graph.node.insert(0, helper.make_node("Cast", [f"{name}.steps"], [f"{name}.floats"], to=onnx.TensorProto.FLOAT))
+    del graph.value_info[:]
 
 
-def write_onnx(network: DigitNet, description: Description, path: Path) -> None:
-    example = torch.zeros((2, CROP_HEIGHT, CROP_WIDTH), dtype=torch.uint8)
-    path.write_bytes(to_onnx(network, example, "crops", "logits").SerializeToString())
-    describe(path, description)
-
-
-def store_in_halves(path: Path) -> None:
-    """Keep a model's large weights in 16 bits, which holds the file under a megabyte. It still computes in 32."""
+def shrink_file(path: Path) -> None:
+    """Store a model's large weights in bytes, which holds the file under a megabyte."""
     model = onnx.load_from_string(path.read_bytes())
-    for tensor in model.graph.initializer:
-        if len(tensor.dims) > 1:
-            name = tensor.name
-            tensor.CopyFrom(
-                onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(tensor).astype(np.float16), f"{name}.half")
-            )
-            model.graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
+    store_in_bytes(model.graph, LEAST_PACKED)
     path.write_bytes(model.SerializeToString())
 
 
@@ -69,10 +50,8 @@ def describe(path: Path, description: Description) -> None:
     path.write_bytes(model.SerializeToString())
 
 
-def check_parity(network: DigitNet, path: Path, crops: Crops) -> float:
+def check_parity(path: Path, crops: Crops, expected: Array) -> float:
     """Return the largest difference between the logits of torch and ONNX Runtime; fail if it is more than rounding."""
-    with torch.no_grad():
-        expected = torch.cat([network(batch) for batch in torch.split(torch.from_numpy(crops), 256)]).numpy()
     difference = float(np.abs(OnnxRecognizer(path).logits(crops) - expected).max())
     if not difference <= MAX_LOGIT_DIFFERENCE:
         raise ModelError(f"ONNX Runtime disagrees with torch by {difference:.3g}, over {MAX_LOGIT_DIFFERENCE}")

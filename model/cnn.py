@@ -1,6 +1,7 @@
 """The CNN under ONNX Runtime."""
 
 import hashlib
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from numbra.frontend.arrays import Array, Crops
 from numbra.frontend.classes import CLASSES
 from numbra.frontend.crop import CROP_HEIGHT, CROP_WIDTH
 from numbra.model.description import read_description
-from numbra.model.print_judge import BATCH, INPUT_SHAPES, PrintJudge, open_session
+from numbra.model.print_judge import BATCH, CELL_INPUTS, PRINT_INPUTS, PrintJudge, open_session
 from numbra.model.recognizer import Scores
 from numbra.model.weights import SHIPPED_MODEL
 
@@ -22,7 +23,7 @@ onnxruntime.disable_telemetry_events()
 class OnnxRecognizer:
     """A model from `numbra export`. Its sureness is the probability of its best class.
 
-    `judge` is the print network that it carries. A model of format 1 has none.
+    `judge` and `cell_judge` are the print network and the cell network that it carries. Format 1 has neither.
     """
 
     def __init__(self, path: Path = SHIPPED_MODEL, threads: int = 1) -> None:
@@ -38,19 +39,20 @@ class OnnxRecognizer:
         self.description = read_description(self._session.get_modelmeta().custom_metadata_map, str(path))
         self.calibration = self.description.calibration
         self._try_out(path)
-        self.judge = self._open_judge(path, threads) if self.description.prints else None
+        prints, cells = self.description.prints, self.description.cells
+        self.judge = self._open_judge(path, "print", prints, PRINT_INPUTS, threads) if prints else None
+        self.cell_judge = self._open_judge(path, "cell", cells, CELL_INPUTS, threads) if cells else None
 
-    def _open_judge(self, path: Path, threads: int) -> PrintJudge:
+    def _open_judge(
+        self, path: Path, kind: str, graphs: dict[str, bytes], blanks: dict[str, Array], threads: int
+    ) -> PrintJudge:
         try:
-            judge = PrintJudge(self.description.prints, threads)
-            sound = all(
-                np.isfinite(judge.run(part, np.zeros((1, *shape), np.uint8))).all()
-                for part, shape in INPUT_SHAPES.items()
-            )
+            judge = PrintJudge(graphs, threads)
+            sound = all(np.isfinite(judge.run(part, blank)).all() for part, blank in blanks.items())
         except Exception:  # ONNX Runtime's errors share no narrower base
             sound = False
         if not sound:
-            raise ModelError(f"{path}: its print network is damaged; export it again")
+            raise ModelError(f"{path}: its {kind} network is damaged; export it again")
         return judge
 
     def _try_out(self, path: Path) -> None:
@@ -71,3 +73,8 @@ class OnnxRecognizer:
         odds = np.exp(logits - logits.max(1, keepdims=True))
         classes = odds / odds.sum(1, keepdims=True)
         return Scores(classes, classes.max(1))
+
+
+@cache
+def shipped_model() -> OnnxRecognizer:
+    return OnnxRecognizer()

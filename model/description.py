@@ -25,7 +25,8 @@ class Description(_Versioned):
     temperature: PositiveFloat = 1.0  # divides the logits
     calibration: Calibration = Calibration()
     recipe: dict[str, Any] = {}
-    prints: dict[str, bytes] = {}  # the ONNX graph of each part of the print network
+    prints: dict[str, bytes] = {}  # the ONNX graph of each part of the print network, compressed with zlib
+    cells: dict[str, bytes] = {}  # and those of the cell network
 
 
 def read_description(metadata: dict[str, str], name: str) -> Description:

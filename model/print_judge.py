@@ -1,5 +1,6 @@
-"""The print network under ONNX Runtime."""
+"""The print network and the cell network under ONNX Runtime."""
 
+import zlib
 from collections.abc import Mapping
 from typing import Protocol
 
@@ -10,8 +11,17 @@ from numbra.frontend.arrays import Array
 from numbra.frontend.ball.digits import VIEW_PX
 from numbra.frontend.ball.glyphs import FAN
 from numbra.frontend.ball.outline import RING
+from numbra.frontend.sudoku.content import FEATURES
+from numbra.frontend.sudoku.patches import PATCH_PX
 
-INPUT_SHAPES = {"rings": (*RING.shape, 3), "fans": FAN.shape, "views": (VIEW_PX, VIEW_PX)}
+PRINT_INPUTS: dict[str, Array] = {  # a batch of one blank input for each part
+    name: np.zeros((1, *shape), np.uint8)
+    for name, shape in {"rings": (*RING.shape, 3), "fans": FAN.shape, "views": (VIEW_PX, VIEW_PX)}.items()
+}
+CELL_INPUTS: dict[str, Array] = {
+    "cells": np.zeros((1, PATCH_PX, PATCH_PX), np.uint8),
+    "pages": np.zeros((1, 81, len(FEATURES) + 81), np.float32),
+}
 BATCH = 64  # larger batches fall out of the cache, and ONNX Runtime keeps their memory
 
 
@@ -22,17 +32,16 @@ def open_session(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
 
 
 class Judge(Protocol):
-    """The print network, in torch or under ONNX Runtime."""
+    """Either network, in torch or under ONNX Runtime."""
 
     def run(self, part: str, inputs: Array) -> Array: ...
 
 
 class PrintJudge:
-    """Runs the parts of `PrintNetwork`, each of which is named after what it takes."""
+    """Runs the parts of either network, each of which is named after what it takes."""
 
     def __init__(self, graphs: Mapping[str, bytes], threads: int = 1) -> None:
-        self.graphs = dict(graphs)
-        self._sessions = {part: open_session(graphs[part], threads) for part in INPUT_SHAPES}
+        self._sessions = {part: open_session(zlib.decompress(graph), threads) for part, graph in graphs.items()}
 
     def run(self, part: str, inputs: Array) -> Array:
         """Return the outputs for a batch, which must not be empty."""

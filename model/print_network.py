@@ -2,28 +2,17 @@
 
 import math
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pixel_unshuffle, relu
 
-from numbra.frontend.arrays import Array
 from numbra.frontend.ball.digits import VIEW_PX
 from numbra.frontend.ball.glyphs import FAN_ANGLES, FAN_RADII
 from numbra.frontend.ball.judgement import JUDGE_OUTPUTS
 from numbra.frontend.ball.outline import RING_ANGLES, RING_RADII
+from numbra.model.parts import Parts, block
 
 NOISE_LEVELS = 3.0  # added to a patch's spread, so that a blank one stays blank
-
-
-def _block(
-    inputs: int, outputs: int, size: int, stride: int | tuple[int, int], padding: int | tuple[int, int]
-) -> list[nn.Module]:
-    return [
-        nn.Conv2d(inputs, outputs, size, stride, padding, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
-    ]
 
 
 def _standardised(patches: Tensor, middle: Tensor) -> Tensor:
@@ -55,7 +44,7 @@ class PolarNet(nn.Module):
 
     def __init__(self, channels: int, radii: int, angles: int, width: int, outputs: int) -> None:
         super().__init__()
-        self.local = nn.Sequential(*_block(channels, 16, 5, 2, (2, 0)), *_block(16, 32, 3, (2, 1), (1, 0)))
+        self.local = nn.Sequential(*block(channels, 16, 5, 2, (2, 0)), *block(16, 32, 3, (2, 1), (1, 0)))
         self.join = nn.Sequential(
             nn.Linear(32 * math.ceil(radii / 4), width, bias=False), nn.BatchNorm1d(width), nn.ReLU()
         )
@@ -115,8 +104,8 @@ class JudgeNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         steps = ((16, 32, 2), (32, 32, 1), (32, 64, 2), (64, 64, 1), (64, 64, 2))
-        blocks = (layer for inputs, outputs, stride in steps for layer in _block(inputs, outputs, 3, stride, 1))
-        self.features = nn.Sequential(*_block(4, 16, 3, 1, 1), *blocks, nn.Flatten())
+        blocks = (layer for inputs, outputs, stride in steps for layer in block(inputs, outputs, 3, stride, 1))
+        self.features = nn.Sequential(*block(4, 16, 3, 1, 1), *blocks, nn.Flatten())
         self.join = nn.Sequential(nn.Linear(64 * 4 * 4, 144, bias=False), nn.BatchNorm1d(144), nn.ReLU())
         self.head = nn.Linear(144, JUDGE_OUTPUTS)
 
@@ -129,14 +118,8 @@ class JudgeNet(nn.Module):
         return outputs
 
 
-class PrintNetwork(nn.Module):
-    """Each part is named after what it takes."""
+class PrintNetwork(Parts):
+    NAME = "prints"
 
     def __init__(self) -> None:
-        super().__init__()
-        self.parts = nn.ModuleDict({"rings": OutlineNet(), "fans": FinderNet(), "views": JudgeNet()})
-
-    @torch.no_grad()
-    def run(self, part: str, inputs: Array) -> Array:
-        """Return a part's outputs for a batch, as `PrintJudge` does."""
-        return np.asarray(self.parts[part](torch.from_numpy(inputs)).numpy())
+        super().__init__({"rings": OutlineNet(), "fans": FinderNet(), "views": JudgeNet()})

@@ -24,6 +24,7 @@ class Calibration:
     ball_threshold: float = 0.98  # the least confidence at which a ball is called
     sure_cell: float = 0.99  # the sureness from which the rules of Sudoku may not change a cell
     ball_weights: dict[str, float] = field(default_factory=dict)
+    page_weights: dict[str, float] = field(default_factory=dict)  # the same for a Sudoku
 
 
 class Recognizer(Protocol):

@@ -11,12 +11,14 @@ from numbra.frontend.arrays import Array, Crops
 from numbra.frontend.classes import CLASSES
 from numbra.frontend.image import save_picture
 
-COLUMNS = 32
+COLUMNS, ROWS = 32, 8
 
 
 def draw_samples(crops: Crops, labels: Array, path: Path) -> None:
-    tiles = np.pad(crops, ((0, 0), (14, 0), (2, 2)), constant_values=70)
-    for tile, label in zip(tiles, labels, strict=True):
+    tiles = np.pad(
+        crops[: COLUMNS * ROWS], ((0, -min(len(crops), COLUMNS * ROWS) % COLUMNS), (14, 0), (2, 2)), constant_values=70
+    )
+    for tile, label in zip(tiles, labels, strict=False):
         cv2.putText(tile, CLASSES[label], (2, 11), cv2.FONT_HERSHEY_SIMPLEX, 0.33, 255)
     save_picture(path, np.vstack([np.hstack(list(row)) for row in np.split(tiles, len(tiles) // COLUMNS)]))
 
@@ -25,8 +27,8 @@ def draw_curves(metrics: Path, path: Path) -> None:
     with metrics.open(newline="") as file:
         rows = list(csv.DictReader(file))
     figure = Figure(figsize=(9, 3.5), layout="constrained")
-    for axes, names in zip(figure.subplots(1, 2), (("loss", "val_loss"), ("val_accuracy",)), strict=True):
-        for name in names:
+    for axes, kind in zip(figure.subplots(1, 2), ("loss", "accuracy"), strict=True):
+        for name in (name for name in rows[0] if name.endswith(kind)):
             axes.plot([int(row["step"]) for row in rows], [float(row[name]) for row in rows], ".-", label=name)
         axes.set_xlabel("step")
         axes.legend()

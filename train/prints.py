@@ -1,142 +1,109 @@
 """Train the print network on rendered scenes. The judge learns last, from the places that the trained finder offers."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-import cv2
 import lightning
 import numpy as np
 import torch
-from lightning.pytorch.callbacks import RichProgressBar
-from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
 from torch import Tensor, nn
-from torch.utils.data import DataLoader, Dataset
 
 from numbra.ball.locating import locate_prints
-from numbra.datasets.ball.make import Make
 from numbra.datasets.ball.mixture import Mixture
 from numbra.datasets.ball.samples import Locate, Samples
-from numbra.datasets.fonts.catalogue import Fonts
 from numbra.frontend.arrays import Array
 from numbra.model.print_network import PrintNetwork
 from numbra.progress import Progress
-from numbra.train.lightning_setup import precision, quiet_lightning
-from numbra.train.print_losses import LOSSES, vary
+from numbra.train.lightning_setup import training_device
+from numbra.train.parts import Lesson, for_renderers, teach
+from numbra.train.print_losses import LOSSES
+from numbra.train.print_variation import vary
+from numbra.train.stream import Pool
 
-BATCH_SIZE = 128
-CHUNK = 250  # scenes
-SCENES_A_STEP = 2.6  # a scene gives three views, so the judge sees each about fifteen times, turned and mirrored
-FIRST_SCENES = 0.3  # the share of them on which the finder learns
-OUTLINE_SCENES, CROWDS = 0.16, 0.4  # the outline part has this share again to itself, of which this many are crowds
-STEP_SHARES = {"rings": 0.4, "fans": 0.4, "views": 1.0}
-PEAK_LEARNING_RATE, FINETUNE_LEARNING_RATE = 5e-3, 1e-3
-WEIGHT_DECAY = 0.05
+CHUNK = 50  # scenes
+FIRST_SCENES, FIRST_STEPS = 0.25, 0.35  # the share of the scenes, and the extra steps, for the outline and the finder
+CROWDS = 0.25  # of those scenes
+REAL_ONE_IN = 5  # of a batch, where there are real samples
+POOL_BYTES = {"rings": 2**31, "fans": 2**30, "views": 2**32}
 
 
 @dataclass(frozen=True)
-class _Chunks(Dataset[dict[str, Array]]):
-    """Each chunk has its own seed, so the samples are the same on any number of cores."""
+class Schedule:
+    """`steps` are the judge's batches, and `scenes` is how many are rendered for all three parts."""
 
-    add_scene: Callable[[Samples, np.random.Generator], None]
-    seed: tuple[int, int]
+    steps: int
+    batch_size: int
+    learning_rate: float
     scenes: int
+
+    @classmethod
+    def of(cls, steps: int, finetune: bool) -> "Schedule":
+        """Return the usual schedule. A short run has small batches, and sees each print fewer times."""
+        if finetune or steps < 10000:
+            return cls(steps, 128, 1e-3 if finetune else 5e-3, max(round(2.6 * steps), 60))
+        return cls(steps, 1024, 7e-3, 8 * steps)
+
+
+@dataclass(frozen=True)
+class _Scenes:
+    """Renders a chunk. Without a finder to `locate` prints, it is for the parts that come before the judge."""
+
+    mixture: Mixture
+    seed: int
+    count: int
     locate: Locate | None = None
 
-    def __len__(self) -> int:
-        return -(-self.scenes // CHUNK)
-
-    def __getitem__(self, index: int) -> dict[str, Array]:
-        rng = np.random.default_rng([*self.seed, index])
+    def __call__(self, index: int) -> dict[str, Array]:
+        rng = np.random.default_rng([self.seed, bool(self.locate), index])
         samples = Samples(rng, self.locate)
-        for _ in range(min(CHUNK, self.scenes - index * CHUNK)):
-            self.add_scene(samples, rng)
+        for _ in range(min(CHUNK, self.count - index * CHUNK)):
+            crowded = not self.locate and rng.random() < CROWDS
+            scene = self.mixture.crowd(rng) if crowded else self.mixture.scene(rng)
+            if not self.locate:
+                samples.add_outlines(scene)
+            if scene.balls or not crowded:
+                samples.add_prints(scene)
         return samples.arrays()
 
 
-def _add_prints(mixture: Mixture, samples: Samples, rng: np.random.Generator) -> None:
-    samples.add_prints(mixture.scene(rng))
-
-
-def _add_outlines(mixture: Mixture, samples: Samples, rng: np.random.Generator) -> None:
-    samples.add_outlines(mixture.crowd(rng) if rng.random() < CROWDS else mixture.scene(rng))
-
-
-class _PartModule(lightning.LightningModule):
-    def __init__(self, name: str, part: nn.Module, steps: int, peak: float) -> None:
-        super().__init__()
-        self._name, self._steps, self._peak = name, steps, peak
-        self.part = part.train().to(memory_format=torch.channels_last)
-
-    def training_step(self, batch: tuple[Tensor, Tensor]) -> Tensor:
-        outputs = self.part(batch[0])
-        with torch.autocast(outputs.device.type, enabled=False):
-            return LOSSES[self._name](outputs, batch[1])
-
-    def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
-        optimizer = torch.optim.AdamW(self.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
-        cycle = torch.optim.lr_scheduler.OneCycleLR(
-            optimizer, self._peak, self._steps, pct_start=0.05 + 2 / self._steps
-        )
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": cycle, "interval": "step"}}
-
-
 def fit_prints(
-    fonts: Fonts, makes: Sequence[Make], steps: int, seed: int, start: PrintNetwork | None, progress: Progress
+    mixture: Mixture,
+    real: dict[str, Array],
+    schedule: Schedule,
+    seed: int,
+    start: PrintNetwork | None,
+    progress: Progress,
 ) -> PrintNetwork:
-    """Return a print network after `steps` batches for its judge, and fewer for its other parts.
+    """Return a print network, trained from random weights or from `start`.
 
-    It is trained from random weights, or fine-tuned from `start`. `makes` are shown more than all the others.
+    `real` samples are mixed into its batches.
     """
     lightning.seed_everything(seed, verbose=False)
-    network, peak = (start, FINETUNE_LEARNING_RATE) if start else (PrintNetwork(), PEAK_LEARNING_RATE)
-    mixture, scenes = Mixture(fonts, makes), max(round(steps * SCENES_A_STEP), 40)
-    first = round(scenes * FIRST_SCENES)
+    network, pools = start or PrintNetwork(), {name: Pool(size, training_device()) for name, size in POOL_BYTES.items()}
 
-    def fit(name: str, chunks: list[dict[str, Array]]) -> None:
-        inputs, labels = (np.concatenate([chunk.pop(key) for chunk in chunks]) for key in (name, f"{name}_labels"))
-        progress.note(f"Training the print network on {len(labels)} {name}.")
-        count = max(round(steps * STEP_SHARES[name]), 4)
-        _fit(
-            _PartModule(name, network.parts[name], count, peak), _batches(name, inputs, labels, count), count, progress
-        )
+    own = {name: Pool(POOL_BYTES[name], training_device()) for name in POOL_BYTES.keys() & real.keys()}
+    for name, pool in own.items():
+        pool.add(real[name], real[f"{name}_labels"])
 
-    prints, outlines = partial(_add_prints, mixture), partial(_add_outlines, mixture)
-    fit("rings", _render(_Chunks(outlines, (seed, 2), round(scenes * OUTLINE_SCENES)), progress))
-    chunks = _render(_Chunks(prints, (seed, 0), first), progress)
-    fit("fans", chunks)
-    locate = partial(locate_prints, network.cpu().eval())
-    fit("views", chunks + _render(_Chunks(prints, (seed, 1), scenes - first, locate), progress))
-    return network.cpu().eval()
+    def draw(name: str, size: int) -> tuple[Tensor, Tensor]:
+        inputs, labels = pools[name].draw(size)
+        if name in own:
+            inputs[::REAL_ONE_IN], labels[::REAL_ONE_IN] = own[name].draw(len(inputs[::REAL_ONE_IN]))
+        return vary(name, inputs, labels)
 
+    def fit(names: tuple[str, ...], title: str, scenes: _Scenes, steps: int) -> None:
+        losses, chunks = {name: partial(_loss, name) for name in names}, -(-scenes.count // CHUNK)
+        lesson = Lesson(title, losses, scenes, chunks, steps, schedule.batch_size, schedule.learning_rate)
+        teach(network, lesson, pools, draw, progress)
 
-def _render(chunks: _Chunks, progress: Progress) -> list[dict[str, Array]]:
-    workers = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1, len(chunks) - 1)
-    loader = DataLoader(chunks, batch_size=None, num_workers=workers, collate_fn=dict, worker_init_fn=_one_thread)
-    return list(progress.track(loader, "Rendering scenes", len(chunks)))
+    first = _Scenes(mixture, seed, round(schedule.scenes * FIRST_SCENES))
+    fit(("rings", "fans"), "Training the outline and the finder", first, max(round(schedule.steps * FIRST_STEPS), 4))
+    second = replace(first, count=schedule.scenes - first.count, locate=partial(locate_prints, for_renderers(network)))
+    fit(("views",), "Training the judge", second, schedule.steps)
+    return network
 
 
-def _one_thread(_: int) -> None:
-    cv2.setNumThreads(0)
-
-
-def _batches(name: str, inputs: Array, labels: Array, steps: int) -> Iterator[tuple[Tensor, Tensor]]:
-    order = torch.cat([torch.randperm(len(labels)) for _ in range(steps * BATCH_SIZE // len(labels) + 1)])
-    for chosen in order.numpy()[: steps * BATCH_SIZE].reshape(steps, BATCH_SIZE):
-        yield vary(name, torch.from_numpy(inputs[chosen]), torch.from_numpy(labels[chosen]))
-
-
-def _fit(module: _PartModule, batches: Iterator[tuple[Tensor, Tensor]], steps: int, progress: Progress) -> None:
-    with quiet_lightning():
-        lightning.Trainer(
-            devices=1,
-            precision=precision(),
-            max_epochs=1,
-            limit_train_batches=steps,
-            logger=False,
-            enable_checkpointing=False,
-            callbacks=[RichProgressBar(console_kwargs={"stderr": True})] if progress.bars else [],
-            enable_progress_bar=progress.bars,
-            enable_model_summary=False,
-        ).fit(module, batches)
+def _loss(name: str, part: nn.Module, inputs: Tensor, labels: Tensor) -> Tensor:
+    outputs = part(inputs)
+    with torch.autocast(outputs.device.type, enabled=False):
+        return LOSSES[name](outputs, labels)

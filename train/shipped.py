@@ -1,28 +1,33 @@
 """Recover trainable networks from the shipped ONNX files, so that fine-tuning needs no checkpoint."""
 
+import zlib
+
 import onnx
 import torch
 from torch import nn
 
 from numbra.frontend.arrays import Crops
-from numbra.model.cnn import OnnxRecognizer
+from numbra.model.cnn import shipped_model
 from numbra.model.network import DigitNet
-from numbra.model.print_network import PrintNetwork
+from numbra.model.parts import P
 from numbra.model.weights import SHIPPED_WEIGHTS
 
 
 def _weights(graph: onnx.GraphProto) -> dict[str, torch.Tensor]:
-    return {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer}
+    """Return the weights by name, with those that are stored in bytes multiplied out."""
+    stored = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer}
+    packed = [name.removesuffix(".steps") for name in stored if name.endswith(".steps")]
+    return stored | {name: stored[f"{name}.steps"] * stored[f"{name}.scale"] for name in packed}
 
 
-def shipped_print_network() -> PrintNetwork:
-    """Return the shipped print network, whose graphs keep every weight under its own name."""
-    network = PrintNetwork()
-    for name, graph in OnnxRecognizer().description.prints.items():
-        stored, state = _weights(onnx.load_from_string(graph).graph), network.parts[name].state_dict()
+def shipped_parts(kind: type[P]) -> P:
+    """Return the shipped print network or cell network, whose graphs keep every weight under its own name."""
+    network = kind()
+    for name, graph in getattr(shipped_model().description, kind.NAME).items():
+        stored, state = _weights(onnx.load_from_string(zlib.decompress(graph)).graph), network.parts[name].state_dict()
         for key in state:
             if not key.endswith("num_batches_tracked"):
-                state[key] = stored[key] if key in stored else stored[f"{key}.steps"] * stored[f"{key}.scale"]
+                state[key] = stored[key]
         network.parts[name].load_state_dict(state)
     return network.eval()
 

@@ -16,6 +16,7 @@ OVERSAMPLE = 2
 UNIT, MIDDLE = RADIUS_PX * OVERSAMPLE, TILE_PX * OVERSAMPLE // 2
 NARROWEST_ADVANCE = 0.3  # digit heights: a 1 of one stroke keeps room beside it
 REACH = 0.95  # print radii within which the digits' corners stay
+TRIM = "ABEGILNORSTU*"
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def draw_print(text: str, make: Make, font: Font, seed: int, lost: int | None = 
     one = font.glyph("I" if make.plain_one and font.glyph("I").mean() > 200 else "1")
     glyphs = [_slanted(one if character == "1" else font.glyph(character), make.slant) for character in text]
     spacing = rng.uniform(-0.01, 0.05) if rng.random() < 0.1 else rng.uniform(0.06, 0.22)  # some digits touch
+    spacing += rng.uniform(0, 0.2) * (rng.random() < 0.1)
     squeeze = rng.uniform(min(make.digit_width), max(make.digit_width))
     widths = [glyph.shape[1] / len(glyph) * squeeze for glyph in glyphs]
     spacing += max(NARROWEST_ADVANCE - min(widths, default=1), 0) + rng.uniform(0, 0.15) * ("1" in text)
@@ -63,7 +65,7 @@ def draw_print(text: str, make: Make, font: Font, seed: int, lost: int | None = 
             spans.append((left, left + width * height))
         left += (width + spacing) * height
     if lettered:
-        letter, size = font.glyph(bingo_letter(int(text))), min(rng.uniform(0.24, 0.45) * height, 0.36)
+        letter, size = font.glyph(bingo_letter(int(text))), min(rng.uniform(0.22, 0.5) * height, 0.38)
         width, gap = size * letter.shape[1] / len(letter), rng.uniform(0.07, 0.2)
         _paste(mark, letter, -width / 2, bottom + gap if make.letter == "below" else top - gap - size, width, size)
     if dotted:
@@ -71,6 +73,8 @@ def draw_print(text: str, make: Make, font: Font, seed: int, lost: int | None = 
         _dot(mark, left - spacing * height + rng.uniform(0.05, 0.2) * height + pen, bottom - pen, pen, rng)
     elif marked:
         _draw_mark(mark, make.mark, bottom + rng.uniform(0.04, 0.2) * min(height, 1), span * height / 2, rng)
+    if make.trim:
+        _draw_trim(ring, font, rng)
     if flipped:  # turned about the digits, so that it keeps its distance from them
         mark = np.roll(mark[::-1, ::-1], -round(2 * rise * UNIT), axis=0)
     layers = [cv2.resize(layer, (TILE_PX, TILE_PX)) * np.float32(1 / 255) for layer in (disc, ring, ink | mark)]
@@ -109,17 +113,33 @@ def _draw_surround(disc: Grey, ring: Grey, make: Make, rng: np.random.Generator)
 
     outer = rng.uniform(1.18, 1.33) if make.ring == "double" else 1 + band / 2 * (make.ring != "none")
     cv2.fillPoly(disc, [edge(outer)], 255)
-    if make.ring == "notched":  # as on tournament pool balls: a heavy rim, with points that reach inwards
-        band, count = rng.uniform(0.06, 0.25), int(rng.choice([2, 2, 4, 6]))
-        point = np.array([1.05 - 0.16j, rng.uniform(0.72, 0.9), 1.05 + 0.16j])
-        for corners in point * np.exp(2j * np.pi * np.arange(count) / count)[:, None]:
+    if make.ring == "notched":  # as on tournament pool balls: a heavy rim, with points or ticks that reach inwards
+        band, count = rng.uniform(0.06, 0.3), int(rng.choice([2, 2, 2, 4, 4, 6]))
+        base = rng.uniform(0.06, 0.22) * 1j
+        point = np.array([1.05 - base, rng.uniform(0.68, 0.9), 1.05 + base])
+        for corners in point * np.exp(2j * np.pi * (np.arange(count) + 0.5 * (rng.random() < 0.2)) / count)[:, None]:
             cv2.fillConvexPoly(ring, np.array([_pixel(at.real, at.imag) for at in corners], np.int32), 255)
         if rng.random() < 0.5:
-            cv2.fillPoly(disc, [edge(1.3)], 255)
-    if make.ring != "none":
-        line = edge(1 + band / 2)
-        line = np.roll(line, -30, axis=0)[15:-15] if make.ring == "open" else line
-        cv2.polylines(ring, [line], False, 255, max(round(band * UNIT), 1))
+            cv2.fillPoly(disc, [edge(rng.uniform(1.25, 1.38))], 255)
+    lines = [edge(1 + band / 2)] * (make.ring != "none")
+    if make.ring == "open":
+        lines = [np.roll(lines[0], -30, axis=0)[15:-15]]
+    elif make.ring == "twin":
+        lines.append(edge(1 + band / 2 + min(band + rng.uniform(0.04, 0.12), 0.24)))
+    elif make.ring == "broken":
+        gap = int(rng.integers(2, 5))
+        lines = [part[gap:-gap] for part in np.split(lines[0], rng.choice([2, 3, 4, 6, 8]))]
+    cv2.polylines(ring, lines, False, 255, max(round(band * UNIT), 1))
+    if make.ring == "notched" and rng.random() < 0.3:  # a fine line runs through the rim
+        cv2.polylines(ring, [edge(1 + band / 2)], False, 0, max(round(0.25 * band * UNIT), 1))
+
+
+def _draw_trim(canvas: Grey, font: Font, rng: np.random.Generator) -> None:
+    """Draw a word along the edge of the print."""
+    size, heading, reach = rng.uniform(0.12, 0.2), rng.uniform(0, 2 * np.pi), rng.uniform(1.08, 1.22)
+    for at, character in enumerate(rng.choice(list(TRIM), rng.integers(4, 14))):
+        place = reach * np.exp(1j * (heading + at * size))
+        _paste(canvas, font.glyph(str(character)), place.real - size / 3, place.imag - size / 2, size * 0.7, size)
 
 
 def _dot(canvas: Grey, x: float, y: float, radius: float, rng: np.random.Generator) -> None:
@@ -130,7 +150,7 @@ def _dot(canvas: Grey, x: float, y: float, radius: float, rng: np.random.Generat
 
 
 def _draw_mark(canvas: Grey, kind: str, top: float, half_span: float, rng: np.random.Generator) -> None:
-    half = rng.uniform(0.25, 0.46) if rng.random() < 0.5 else max(half_span * rng.uniform(0.8, 1.15), 0.22)
+    half = rng.uniform(0.25, 0.46) if rng.random() < 0.5 else max(half_span * rng.uniform(0.8, 1.3), 0.22)
     if kind == "T":
         half, pen = min(half, 0.5), rng.uniform(0.04, 0.08)
         gap = rng.uniform(0.08, 0.12) * (rng.random() < 0.5)

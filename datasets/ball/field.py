@@ -15,21 +15,27 @@ from numbra.datasets.wear import clouds, compress, expose
 from numbra.frontend.arrays import Array, Picture
 
 SIDE_PX = 192
-SHOWN_DEG = 58  # the most by which the first print of a ball with few is turned from the camera
+SKIN = np.array([0.48, 0.6, 0.84], np.float32)
+ROOM_PX = 48
+SHOWN_DEG = 62  # the most by which the first print of a ball with few is turned from the camera
 
 
 def field_scene(ball: Ball | None, neighbours: list[Ball], rng: np.random.Generator) -> Scene:
     """Return one exposure of a ball that stands out, with its neighbours touching it, behind it or in front."""
     stage, lighting = Stage(_backdrop(rng)), _lighting(rng)
-    radius = SIDE_PX * (rng.uniform(0.33, 0.5) if rng.random() < 0.7 else rng.uniform(0.2, 0.36))
+    if len(neighbours) > 1 and rng.random() < 0.5:  # the depths of a heap
+        stage.light *= np.float32(0.3 * rng.random())
+    radius = SIDE_PX * (rng.uniform(0.33, 0.53) if rng.random() < 0.7 else rng.uniform(0.2, 0.36))
     slack = max(0.5 * SIDE_PX - radius, 0) * (0.5 if neighbours else 1) + 0.03 * SIDE_PX
     centre, distance = complex(*(SIDE_PX / 2 + rng.uniform(-slack, slack, 2))), rng.uniform(4, 20)
     heading, layers = rng.uniform(0, 2 * np.pi), []
     for neighbour in neighbours:
         heading += rng.uniform(1, 1.25) if rng.random() < 0.7 else rng.uniform(1.2, 2.5)
-        size = radius * rng.uniform(0.85, 1.1)
-        apart = (radius + size) * (rng.uniform(0.98, 1.08) if rng.random() < 0.5 else rng.uniform(0.72, 1))
-        layers.append((rng.uniform(-1, 0.35), neighbour, centre + cmath.rect(apart, heading), size))
+        size = radius * (rng.uniform(0.85, 1.15) if rng.random() < 0.85 else rng.uniform(0.3, 0.8))
+        apart = (radius + size) * (rng.uniform(0.98, 1.08) if rng.random() < 0.4 else rng.uniform(0.62, 1))
+        layers.append(
+            (rng.uniform(-1, 0.5) - (size < 0.85 * radius), neighbour, centre + cmath.rect(apart, heading), size)
+        )
     layers += [(0, ball, centre, radius)] if ball else []
     layers.sort(key=lambda layer: layer[0])
     shadow = rng.uniform(0.2, 0.85) * (rng.random() < 0.6)
@@ -37,7 +43,7 @@ def field_scene(ball: Ball | None, neighbours: list[Ball], rng: np.random.Genera
         if shadow:
             _cast_shadow(stage.light, place - 0.45 * size * lighting.lamp, size, shadow)
         tilt = None if shown.make.prints > 4 and rng.random() < 0.6 else SHOWN_DEG * rng.random() ** 0.75
-        dimmed = replace(lighting, gain=lighting.gain * (1 + 0.4 * min(depth, 0) * rng.random()))
+        dimmed = replace(lighting, gain=lighting.gain * (1 + 0.5 * max(min(depth, 0), -1) * rng.random()))
         stage.add(Placed(shown, random_pose(shown, rng, tilt), place, size, distance), dimmed)
     if rng.random() < 0.08:  # a finger, or a wire of the cage
         ends = (SIDE_PX * rng.uniform(-0.2, 1.2, (2, 2))).astype(np.int32)
@@ -45,6 +51,12 @@ def field_scene(ball: Ball | None, neighbours: list[Ball], rng: np.random.Genera
             np.zeros((SIDE_PX, SIDE_PX), np.uint8), [ends], False, 1, int(2 + 40 * rng.random() ** 2)
         )
         stage.cover(stripe > 0, _any_colour(rng))
+    if rng.random() < (0.05 if ball else 0.4):  # a hand, or something else that is round and flat
+        axes = (radius * rng.uniform(0.5, 1.5) * rng.uniform(0.8, 1.2, 2)).astype(int).tolist()
+        middle = centre + cmath.rect(rng.uniform(0.8, 1.5) * max(axes) * bool(ball), rng.uniform(0, 2 * np.pi))
+        patch = np.zeros((SIDE_PX, SIDE_PX), np.uint8)
+        cv2.ellipse(patch, (round(middle.real), round(middle.imag)), axes, rng.uniform(0, 180), 0, 360, 1, -1)
+        stage.cover(patch > 0, SKIN * np.float32(rng.uniform(0.3, 1.1)) if rng.random() < 0.6 else _any_colour(rng))
     main = next((index for index, layer in enumerate(layers) if layer[1] is ball), -1)
     return stage.scene([_develop(stage.light, rng)], main)
 
@@ -135,7 +147,20 @@ def _lighting(rng: np.random.Generator) -> Lighting:
             size = rng.uniform(0.03, 0.15) * complex(*np.exp(rng.normal(0, 0.3, 2)))
             highlights.append(Highlight(centre, size, rng.uniform(0.4, 1.2), rng.uniform(0.2, 1), rng.random() < 0.3))
     gain = rng.uniform(0.75, 1.2) if rng.random() < 0.7 else rng.uniform(0.35, 1.6)
-    return Lighting(gain, rng.uniform(0.08, 0.9), lamp, tuple(highlights), rng.uniform(0, 0.4) * (rng.random() < 0.4))
+    sheen, room = rng.uniform(0, 0.4) * (rng.random() < 0.4), _room(rng) if rng.random() < 0.3 else None
+    return Lighting(gain, rng.uniform(0.03, 0.9), lamp, tuple(highlights), sheen, room)
+
+
+def _room(rng: np.random.Generator) -> Array:
+    """Return what a polished ball mirrors: the dim shapes of a room, and rows of ceiling lamps."""
+    shapes = np.clip((clouds((ROOM_PX, ROOM_PX), rng.uniform(5, 16), rng) - rng.uniform(0, 1.2)) * 4, 0, 1)
+    room = shapes * np.float32(rng.uniform(0.03, 0.25))
+    for _ in range(rng.integers(0, 5)):
+        start, step, length = rng.uniform(4, ROOM_PX - 4, 2), rng.normal(0, 3, 2), rng.normal(0, 1.2, 2)
+        for at in range(rng.integers(1, 5)):
+            ends = np.rint([start + at * step, start + at * step + length]).astype(np.int32)
+            cv2.polylines(room, [ends], False, rng.uniform(0.25, 0.8))
+    return np.asarray(room)
 
 
 def _cast_shadow(light: Array, centre: complex, radius: float, depth: float) -> None:
@@ -146,11 +171,20 @@ def _cast_shadow(light: Array, centre: complex, radius: float, depth: float) -> 
 
 
 def _develop(light: Array, rng: np.random.Generator) -> Picture:
+    if rng.random() < 0.3:  # the soft shadows of things outside the picture
+        shade = np.clip(1 + rng.uniform(0.1, 0.35) * clouds(light.shape, rng.uniform(40, 120), rng), 0.15, 1.3)
+        light = light * shade[..., None]
     light = cv2.GaussianBlur(light, (0, 0), 0.3 + (3 if rng.random() < 0.15 else 1) * rng.random() ** 1.5)
-    if rng.random() < 0.07:  # in motion
-        light = cv2.blur(light, pick(((1, 5), (5, 1), (1, 8), (8, 1)), rng))
+    if rng.random() < 0.08:  # in motion
+        streak, reach = np.zeros((11, 11), np.float32), rng.uniform(-5, 5, 2)
+        cv2.polylines(streak, [np.rint([5 - reach, 5 + reach]).astype(np.int32)], False, 1.0)
+        light = cv2.filter2D(light, -1, streak / streak.sum())
+    if rng.random() < 0.2:  # colour and contrast turned up, until they clip
+        grey = cv2.cvtColor(cv2.cvtColor(light, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+        contrast, colour = rng.uniform(1, 1.8, 2).tolist()
+        light = cv2.addWeighted(light, contrast * colour, grey, contrast * (1 - colour), 0.4 * (1 - contrast))
     if rng.random() < 0.4:
-        side = int(rng.integers(90, SIDE_PX))
+        side = int(rng.integers(76, SIDE_PX))
         light = cv2.resize(light, (side, side), interpolation=cv2.INTER_AREA)
     if rng.random() < 0.15:  # a phone's sharpening
         light = light + np.float32(rng.uniform(0.3, 1.2)) * (light - cv2.GaussianBlur(light, (0, 0), 1.5))

@@ -46,7 +46,7 @@ class Make(Settings):
 
     format: Literal[1] = 1
     numbers: Annotated[str, AfterValidator(checked_numbers)] = DEFAULT_NUMBERS
-    ring: Literal["closed", "open", "double", "notched", "none"] = "closed"
+    ring: Literal["closed", "open", "double", "twin", "broken", "notched", "none"] = "closed"
     panel: Literal["disc", "oval", "rounded"] = "disc"
     mark: Literal["T", "underline", "arc", "barcode", "dot", "dot-below", "none"] = "T"
     marked: Literal["all", "ambiguous"] = "all"
@@ -55,6 +55,7 @@ class Make(Settings):
     plain_one: bool = False  # a 1 is one stroke, in the fonts whose I is
     slant: Annotated[float, Field(ge=-0.4, le=0.4)] = 0  # by which the top of a digit leans right, in its heights
     stripe: bool = False
+    trim: bool = False  # small lettering round the number, such as a maker's name
     prints: Literal[1, 2, 4, 6, 8, 12] = 12
     print_radius_deg: Annotated[tuple[Degrees, Degrees], BeforeValidator(_span)] = (23, 29)
     digit_height: Annotated[tuple[Height, Height], BeforeValidator(_span)] = (0.8, 1.05)  # in print radii

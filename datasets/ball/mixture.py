@@ -35,7 +35,7 @@ class Mixture:
         )
         if self._own and rng.random() < OWN_SHARE:
             make = pick(self._own, rng)
-        ball = self._ball(make, rng) if rng.random() > 0.03 else None
+        ball = self._ball(make, rng) if rng.random() > 0.04 else None
         if not in_a_rig:
             count = pick((0, 0, 0, 1, 2, 3, 5), rng) if ball else 0
             return field_scene(ball, [self._ball(_recoloured(make, rng), rng) for _ in range(count)], rng)

@@ -18,7 +18,9 @@ from numbra.frontend.ball.sphere import MAP_MIDDLE, MAP_SCALE, Pose, Sphere
 SAME_BALL, OTHER_CIRCLE = 0.3, 0.45  # how far a circle is off, in its radii: in between it is left out
 SAME_PRINT, OTHER_INK = 0.62, 0.95  # how far a proposal is from a print's middle, in digit heights
 SPANS = (0.6, 2.3)  # of a proposal from which a print can be found, in digit heights
+BLOTTED, CLEAR = 0.42, 0.68  # clarities: under the first no eye reads a print, and over the second most do
 LEAST_VISIBLE = 0.3  # of a ball
+LEAST_PX, MOST_BALLS = 20, 4  # the radius from which prints are taken from a ball, and from how many in a scene
 _DISC = np.sqrt((np.arange(48) + 0.5) / 48) * np.exp(2.39996j * np.arange(48))  # points spread evenly over a ball
 
 Locate = Callable[[Sphere, Proposals], list[Pose]]
@@ -40,12 +42,20 @@ class Samples:
 
     def add_prints(self, scene: Scene) -> None:
         frame, visible = merge(list(scene.exposures)), _visible_shares(scene)
-        for index, placed in enumerate(scene.balls):
-            if visible[index] > LEAST_VISIBLE:
-                self._add_ball(Sphere(frame, self._misfitted(placed)), scene, index)
+        legible = [at for at, ball in enumerate(scene.balls) if visible[at] > LEAST_VISIBLE and ball.radius > LEAST_PX]
+        for index in legible[-MOST_BALLS:]:
+            self._add_ball(Sphere(frame, self._misfitted(scene.balls[index])), scene, index)
         if not scene.balls:
             x, y = self._rng.uniform(0.3, 0.7, 2) * len(frame)
             self._add_ball(Sphere(frame, Outline(x, y, 0.4 * len(frame))), scene, None)
+
+    def add_known(self, sphere: Sphere, prints: list[TruePrint], views: int) -> None:
+        """Add prints whose places are known, from a picture in which there may be others."""
+        for true in prints:
+            for spread in self._rng.choice((0.02, 0.05, 0.09), views).tolist():
+                pose = true.pose.moved(self._noise(spread), self._noise(spread))
+                self._add_view(sphere, pose, true.light, true.labels(pose))
+        self._add_fans(sphere, propose_glyphs(sphere.map, prints[0].light), prints, junk=0)
 
     def _keep(self, name: str, inputs: Array, labels: object) -> None:
         self._parts[name].append(inputs)
@@ -59,7 +69,7 @@ class Samples:
         return np.asarray(grid + self._noise(0.025) * grid.conj(), np.complex64)
 
     def _misfitted(self, placed: Placed) -> Outline:
-        spread = 0.018 if self._rng.random() < 0.85 else 0.05
+        spread = 0.018 if self._rng.random() < 0.8 else 0.06
         centre, radius = (
             placed.centre + placed.radius * self._noise(spread),
             placed.radius * np.exp(self._rng.normal(0, spread)),
@@ -103,7 +113,7 @@ class Samples:
         rng, prints = self._rng, [] if index is None else true_prints(scene, index, sphere)
         own = index is not None and scene.balls[index].ball.has_light_ink
         found: set[int] = set()
-        for light in (own, not own) if own or rng.random() < 0.4 else (own,):
+        for light in (own, not own) if own or rng.random() < 0.5 else (own,):
             proposals = propose_glyphs(sphere.map, light)
             fitting = prints if light == own else []
             if not self._locate:
@@ -112,12 +122,13 @@ class Samples:
                 near = min(fitting, key=lambda true: true.pose.distance_to(pose), default=None)
                 shift, change, _ = near.residual(pose) if near else (9j, 0j, False)
                 if near and abs(shift) < 0.5 and abs(change.real) < 0.4 and abs(change.imag) < 0.45:
-                    self._add_view(sphere, pose, light, near.labels(pose))
+                    labels = near.labels(pose) if near.clarity > BLOTTED else [JUNK_LABEL] * 4
+                    self._add_view(sphere, pose, light, labels)
                     found.add(id(near))
-                elif (abs(shift) > 0.7 or abs(change.real) > 0.55 or abs(change.imag) > 0.65) and rng.random() < 0.6:
+                elif (abs(shift) > 0.7 or abs(change.real) > 0.55 or abs(change.imag) > 0.65) and rng.random() < 0.8:
                     self._add_view(sphere, pose, light, [JUNK_LABEL] * 4)
         for true in prints:
-            if id(true) not in found or rng.random() < 0.3:
+            if true.clarity > CLEAR and (id(true) not in found or rng.random() < 0.5):
                 spread = 0.03 if rng.random() < 0.4 else 0.09
                 pose = true.pose.moved(self._noise(spread), self._noise(spread))
                 self._add_view(sphere, pose, true.light, true.labels(pose))
@@ -132,7 +143,7 @@ class Samples:
     def _add_view(self, sphere: Sphere, pose: Pose, light: bool, labels: list[tuple[float, ...]]) -> None:
         self._keep("views", judges_view(sphere, pose, light, self._skewed(VIEW))[None], [labels])
 
-    def _add_fans(self, sphere: Sphere, proposals: Proposals, prints: list[TruePrint]) -> None:
+    def _add_fans(self, sphere: Sphere, proposals: Proposals, prints: list[TruePrint], junk: float = 0.4) -> None:
         kept, labels = [], list[tuple[float, ...]]()
         for index, (centre, span) in enumerate(zip(proposals.centres, proposals.spans / MAP_SCALE, strict=True)):
             point = (centre - MAP_MIDDLE) / MAP_SCALE
@@ -140,9 +151,11 @@ class Samples:
             near = prints[int(np.argmin(apart))].pose if prints else Pose(point + 9, 1)
             size = near.size * (1 + abs(near.centre) ** 2) / span
             if prints and min(apart) < SAME_PRINT and SPANS[0] < 1 / abs(size) < SPANS[1]:
+                if prints[int(np.argmin(apart))].clarity < BLOTTED:
+                    continue
                 shift = (near.centre - point) / span
                 labels.append((1, shift.real, shift.imag, np.log(abs(size)), cmath.phase(size)))
-            elif self._rng.random() < 0.4 and not (prints and min(apart) < OTHER_INK and 0.5 < 1 / abs(size) < 2.8):
+            elif self._rng.random() < junk and not (prints and min(apart) < OTHER_INK and 0.5 < 1 / abs(size) < 2.8):
                 labels.append((0, 0, 0, 0, 0))
             else:
                 continue

@@ -51,6 +51,7 @@ class Lighting:
     lamp: complex = 0j
     highlights: tuple[Highlight, ...] = ()
     sheen: float = 0.0  # the light that the limb reflects
+    room: Array | None = None  # a small picture of the light that the rest of the ball reflects
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,9 @@ class Stage:
         facing = normal[0] * lamp.real + normal[1] * lamp.imag + normal[2] * (1 - abs(lamp) ** 2) ** 0.5
         diffuse = cover * float(lighting.gain) * (lighting.ambient + (1 - lighting.ambient) * np.maximum(facing, 0))
         gloss = lighting.sheen * np.minimum(square, 1) ** 4 + sum(_glare(x, y, spot) for spot in lighting.highlights)
+        if lighting.room is not None:
+            across, down = np.broadcast_arrays(*((axis + 1) * (len(lighting.room) / 2) for axis in (x, y)))
+            gloss = gloss + cv2.remap(lighting.room, across, down, cv2.INTER_LINEAR)
         window = self.light[top:bottom, left:right]
         behind, lit, shine = (
             cv2.merge([plane.astype(np.float32)] * channels) for plane in (1 - cover, diffuse, cover * gloss)

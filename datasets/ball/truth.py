@@ -3,34 +3,43 @@
 import cmath
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
+from numbra.datasets.ball.artwork import RADIUS_PX, Artwork
 from numbra.datasets.ball.stage import Scene
-from numbra.frontend.arrays import Array
+from numbra.frontend.arrays import Array, Grey
+from numbra.frontend.ball.digits import judges_view
 from numbra.frontend.ball.judgement import NO_LETTER, NO_TENS, Kind, Mark
-from numbra.frontend.ball.sphere import Pose, Sphere
+from numbra.frontend.ball.sphere import Pose, Sphere, square_grid
 from numbra.numbers import BINGO, bingo_letter, half_turned
 
 FURTHEST = np.cos(np.radians(72))  # a print that faces the camera less than this is not one to find
 HIDDEN = np.cos(np.radians(80))
-WHOLE = 0.85  # the share of each digit that must show
+WHOLE = 0.6  # the share of each digit that must show; the judge learns how far to trust what it then reads
 UNLABELLED = -1
-JUNK_LABEL = (Kind.JUNK, *(UNLABELLED,) * 4, *(np.nan,) * 7)
+JUNK_LABEL: tuple[float, ...] = (Kind.JUNK, *(UNLABELLED,) * 4, *(np.nan,) * 7)
+_DIGIT_PX = 14
+_FLAT = square_grid(40, _DIGIT_PX)
 _ACROSS, _DOWN = (axis.ravel() for axis in np.meshgrid((0.1, 0.5, 0.9), (0.05, 0.35, 0.65, 0.95)))
 
 
 @dataclass(frozen=True)
 class TruePrint:
-    """`spans` are the digits' edges on the plane of `pose`. `mark` is 1 below them, -1 misprinted, and 0 for none."""
+    """`spans` are the digits' edges on the plane of `pose`.
+
+    `mark` is 1 below them, -1 misprinted, 0 absent or None unknown.
+    """
 
     pose: Pose
     spans: tuple[tuple[float, float], ...]
     text: str
     kind: Kind
-    mark: int
+    mark: int | None
     letter: int
     light: bool
     plain_one: bool
+    clarity: float  # the correlation of its picture with its artwork
 
     def residual(self, pose: Pose) -> tuple[complex, complex, bool]:
         """Return the shift and change that take a pose to this one or to its half turn, and whether to the latter."""
@@ -51,7 +60,8 @@ class TruePrint:
         return rows
 
     def _classes(self, inverted: bool, mirror: bool) -> tuple[int, ...]:
-        mark = {0: Mark.NONE, 1: Mark.THIS_WAY, -1: Mark.OTHER_WAY}[-self.mark if inverted else self.mark]
+        marks = {None: UNLABELLED, 0: Mark.NONE, 1: Mark.THIS_WAY, -1: Mark.OTHER_WAY}
+        mark = marks[-self.mark if inverted and self.mark else self.mark]
         if self.kind is not Kind.NUMBER:
             return self.kind, *(UNLABELLED,) * 4
         alike, text = set("08" + "1" * self.plain_one), self.text
@@ -99,8 +109,25 @@ def true_prints(scene: Scene, index: int, sphere: Sphere) -> list[TruePrint]:
         letter = BINGO.index(bingo_letter(int(ball.text))) if lettered else NO_LETTER
         mark = art.marked * (-1 if ball.flipped and number == 0 else 1)
         spans = tuple((left, right) for left, right in edges)
-        prints.append(TruePrint(pose, spans, ball.text, kind, mark, letter, ball.has_light_ink, art.plain_one))
+        light, clarity = ball.has_light_ink, _clarity(art, judges_view(sphere, pose, ball.has_light_ink, _FLAT), spans)
+        prints.append(TruePrint(pose, spans, ball.text, kind, mark, letter, light, art.plain_one, clarity))
     return prints
+
+
+def _clarity(art: Artwork, flat: Grey, spans: tuple[tuple[float, float], ...]) -> float:
+    """Return how well the clearest glyph of a flattened print matches what was printed, from 0 to 1."""
+    best = 0.0
+    for (left, right), (start, end) in zip(art.spans, spans, strict=True):
+        height = art.bottom - art.top
+        scale, middle = _DIGIT_PX / (height * RADIUS_PX), complex(left + right, art.top + art.bottom) / 2
+        tile = cv2.resize(art.ink, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        middle = middle * RADIUS_PX * scale + (len(tile) - 1) * (0.5 + 0.5j)
+        size = round((right - left) / height * _DIGIT_PX) + 4, _DIGIT_PX + 4
+        printed = cv2.GaussianBlur(cv2.getRectSubPix(tile, size, (middle.real, middle.imag)), (3, 3), 0.6)
+        x, y = (len(flat) - 1) / 2 + (start + end) / 2 * _DIGIT_PX, (len(flat) - 1) / 2
+        seen = cv2.getRectSubPix(flat, (size[0] + 2, size[1] + 2), (x, y), patchType=cv2.CV_32F)
+        best = max(best, float(cv2.matchTemplate(seen, printed, cv2.TM_CCOEFF_NORMED).max()))
+    return best
 
 
 def _kind(text: str, glyphs: int, shown: Array) -> Kind:

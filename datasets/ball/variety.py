@@ -48,28 +48,28 @@ def random_make(rng: np.random.Generator) -> Make:
         pick((1, 2, 2, 4, 6, 6, 6, 8, 12), rng),
     )
     ball = pale() if rng.random() < 0.35 else bright()
-    mark = _chosen(rng, underline=40, dot=14, dot_below=10, none=14, T=4, arc=6, barcode=5)
+    mark = _chosen(rng, underline=40, dot=14, dot_below=10, none=16, T=4, arc=6, barcode=5)
     if style == "bare" and rng.random() < 0.6:
         ink = black()
     elif style == "light":
         ball, ink = deep(), pale() if rng.random() < 0.85 else _colour(rng, (0.3, 0.6), (0.9, 1))
-        ring = _chosen(rng, none=8, closed=2)
+        ring = _chosen(rng, none=8, closed=1.5, twin=0.3, broken=0.2)
     elif style == "ringed":
-        ring, prints = _chosen(rng, closed=7, open=3), pick((2, 6, 8, 12, 12, 12), rng)
+        ring, prints = _chosen(rng, closed=7, open=2.5, twin=1, broken=0.5), pick((2, 2, 2, 6, 8, 12, 12, 12), rng)
         ball = pale() if rng.random() < 0.7 else ball
         mark = (
             "barcode" if ring == "open" else _chosen(rng, T=35, underline=30, none=15, dot=5, dot_below=5, barcode=10)
         )
     elif style in ("panel", "pool"):
         ball, disc = pick((bright(), deep(), deep()), rng), pale()
-        ring = _chosen(rng, none=6, double=2.5, closed=1, notched=3 * (style == "pool"))
+        ring = _chosen(rng, none=6, double=2.5, closed=1, twin=0.7, notched=5 * (style == "pool"))
     elif style == "reversed":
         disc, ink = deep(), pale()
     if style == "pool":
         prints, ink, mark = 2, black(), _chosen(rng, arc=5, underline=4, dot=0.5, none=0.5)
-    letter = rng.random() < (0.5 if prints <= 2 and style in ("ringed", "panel") else 0.04)
-    widest = WIDEST_PRINT_DEG[prints] / (1.2 if ring == "double" else 1)
-    radius = rng.uniform(14, 32) if style == "pool" else rng.uniform(max(0.55 * widest, 20), widest)
+    letter = rng.random() < (0.65 if prints <= 2 and style in ("ringed", "panel") else 0.04)
+    widest = WIDEST_PRINT_DEG[prints] / (1.2 if ring in ("double", "twin") else 1)
+    radius = rng.uniform(14, 34) if style == "pool" else rng.uniform(max(0.55 * widest, 20), widest)
     place = _chosen(rng, above=3, below=1)
     fields = {
         "numbers": "1-75" if letter else "1-20" if style == "pool" else "0-99",
@@ -84,6 +84,7 @@ def random_make(rng: np.random.Generator) -> Make:
         "plain_one": rng.random() < (0.5 if style == "pool" else 0.12),
         "slant": rng.uniform(0.08, 0.28) if rng.random() < 0.1 else 0,
         "stripe": rng.random() < (0.8 if style == "pool" else 0.03),
+        "trim": rng.random() < 0.05,
         "prints": prints,
         "print_radius_deg": radius,
         "digit_height": (0.65, 1.15) if rng.random() < 0.7 else (0.9, 1.45),
@@ -100,7 +101,10 @@ def any_ball(make: Make, fonts: tuple[Font, ...], numbers: tuple[int, ...], rng:
     """Return a ball of a make, now and then worn, misprinted, blank, or with something on it that is no number."""
     hard, chance = pick(HARD_NUMBERS, rng), rng.random()
     number = hard if rng.random() < 0.3 and hard in numbers else pick(numbers, rng)
-    ball = Ball(number, make, pick(fonts, rng), int(rng.integers(2**31)), wear=rng.random() * (rng.random() < 0.3))
+    if make.letter and rng.random() < 0.2:  # where the letter alone shows the way up
+        number = hard if (hard := pick((6, 9), rng)) in numbers else number
+    font = pick(fonts, rng).restyled(rng)
+    ball = Ball(number, make, font, int(rng.integers(2**31)), wear=rng.random() * (rng.random() < 0.3))
     framed = make.ring != "none" or make.disc_colour != "ball"  # otherwise nothing can show that a digit is missing
     if chance < 0.045:
         return replace(ball, legend=str(rng.integers(100, 200 if rng.random() < 0.6 else 1000)))
@@ -108,6 +112,6 @@ def any_ball(make: Make, fonts: tuple[Font, ...], numbers: tuple[int, ...], rng:
         return replace(ball, legend="".join(pick(tuple(LETTERS), rng) for _ in range(pick((1, 1, 2, 2, 3), rng))))
     if chance < 0.11:
         return replace(ball, legend="")
-    if chance < 0.23 and number > 9 and framed:
+    if chance < 0.21 and number > 9 and framed:
         return replace(ball, lost=int(rng.integers(2)))
     return replace(ball, flipped=chance > 0.94 and make.prints == 12 and not make.letter)

@@ -3,8 +3,8 @@
 import os
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import cast
 
@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from numbra.arguments import PathName
 from numbra.datasets.fonts.collection import collection_folder, listed_families
+from numbra.datasets.fonts.restyle import restyle
 from numbra.errors import FontError
 from numbra.frontend.arrays import Grey
 from numbra.progress import Progress
@@ -29,18 +30,29 @@ SYSTEM_FOLDERS = (
 EM_PX = 96  # glyphs are drawn once at this size, then scaled
 LINING_TOLERANCE = 0.1  # of the digit height: old-style figures rise and drop by twice this or more
 HELD_OUT_ONE_IN = 8
+RESTYLED_SHARE = 0.4
+OLD_STYLE = "its digits are not lining figures of one height"
 
 
 @dataclass(frozen=True)
 class Font:
-    """One weight of one family. With no path, it is the font built into Pillow."""
+    """One weight of one family. With no path, it is the font built into Pillow. A `style` redraws it."""
 
     family: str
     path: Path | None = None
+    style: int | None = None
 
     def glyph(self, text: str) -> Grey:
         """Return the text's ink coverage, cut to its bounds. The array is shared: do not write to it."""
-        return _draw(self.path, text)
+        return _draw(self.path, text) if self.style is None else _redraw(self.path, text, self.style)
+
+    def drop(self, text: str) -> float:
+        """Return how far the middle of a glyph lies below that of the 8, in the glyphs' pixels."""
+        return _level(self.path, text) - _level(self.path, "8")
+
+    def restyled(self, rng: np.random.Generator) -> "Font":
+        """Return this font or, as often as RESTYLED_SHARE says, a new typeface that is made from it."""
+        return replace(self, style=int(rng.integers(2**31))) if rng.random() < RESTYLED_SHARE else self
 
     @property
     def digit_height(self) -> int:
@@ -58,6 +70,7 @@ class Fonts:
     handwritten: tuple[Font, ...] = ()
     origin: str = ""
     skipped: tuple[str, ...] = ()
+    old_style: tuple[Font, ...] = ()  # their figures rise and drop, as those of some puzzles do, and of no ball
 
     def split(self) -> tuple["Fonts", "Fonts"]:
         """Return the training and the held-out fonts. No family is in both, unless there is only one."""
@@ -67,11 +80,12 @@ class Fonts:
             held = {families[-1]}
         training = tuple(font for font in self.printed if font.family not in held) or self.printed
         held_out = tuple(font for font in self.printed if font.family in held)
-        return Fonts(training, self.handwritten), Fonts(held_out, self.handwritten)
+        return replace(self, printed=training), replace(self, printed=held_out)
 
     def favouring(self, own: "Fonts") -> "Fonts":
         """Return these fonts and a user's own, which repeat until they are about a third of all that is drawn."""
-        return Fonts(self.printed + own.printed * max(len(self.printed) // (2 * len(own.printed)), 1), self.handwritten)
+        repeats = max(len(self.printed) // (2 * len(own.printed)), 1)
+        return replace(self, printed=self.printed + own.printed * repeats)
 
 
 def find_fonts() -> Fonts:
@@ -79,11 +93,13 @@ def find_fonts() -> Fonts:
     families = listed_families()
     fetched = [family for family in families if family.folder.is_dir()]
     if len(fetched) == len(families):
-        printed, _ = _check(_font_files(family.folder for family in families if not family.handwritten))
+        paths = _font_files(family.folder for family in families if not family.handwritten)
+        printed, skipped = _check(paths)
         hands = _font_files(family.folder for family in families if family.handwritten)
         if printed:
             handwritten = tuple(Font(path.parent.name, path) for path in hands)
-            return Fonts(printed, handwritten, f"Using {_count(printed)} from the open collection.")
+            old = tuple(Font(path.parent.name, path) for path in paths if f"{path.name}: {OLD_STYLE}" in skipped)
+            return Fonts(printed, handwritten, f"Using {_count(printed)} from the open collection.", old_style=old)
         advice = f"The open collection has no usable font; delete {collection_folder()}, and run `numbra fonts`."
     elif fetched:
         advice = f"The open collection has only {len(fetched)} of its {len(families)} packages; run `numbra fonts`."
@@ -148,7 +164,7 @@ def _digit_fault(path: Path) -> str | None:
         return "it has no digits"
     bounds = np.array([_open(path).getbbox(str(digit)) for digit in range(10)])
     if np.ptp(bounds[:, [1, 3]], axis=0).max() > LINING_TOLERANCE * len(glyphs[8]):
-        return "its digits are not lining figures of one height"
+        return OLD_STYLE
     if glyphs[1].sum() >= glyphs[8].sum() or glyphs[8].shape[1] > 1.1 * len(glyphs[8]):
         return "it has symbols in place of digits"
     return None
@@ -166,3 +182,14 @@ def _draw(path: Path | None, text: str) -> Grey:
     canvas = Image.new("L", (EM_PX * (len(text) + 2), EM_PX * 3))
     ImageDraw.Draw(canvas).text((EM_PX // 2, EM_PX // 2), text, 255, _open(path))
     return np.array(canvas.crop(canvas.getbbox() or (0, 0, 1, 1)))
+
+
+@cache
+def _level(path: Path | None, text: str) -> float:
+    return sum(_open(path).getbbox(text)[1::2]) / 2
+
+
+@lru_cache(1024)
+def _redraw(path: Path | None, text: str, style: int) -> Grey:
+    zero = _draw(path, "0")
+    return restyle(_draw(path, text), text, float(zero[len(zero) // 2].sum()) / 255 / 2, style)

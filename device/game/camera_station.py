@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from numbra.ball.pipeline import BallTrace
-from numbra.ball.watching import BallWatcher, Sighting
+from numbra.ball.watching import BallWatcher, Sighting, cut_out
 from numbra.device.config import Config
 from numbra.device.game.caller import Caller
 from numbra.device.game.shadow import compare_with_shadow
@@ -18,13 +18,10 @@ from numbra.device.journal.records import OPERATOR, STATION, Game, HoldCode, Poc
 from numbra.device.journal.requests import Request
 from numbra.errors import RefusedError
 from numbra.frontend.arrays import Picture
-from numbra.frontend.image import shrink
 from numbra.frontend.video import Frame
 from numbra.reader import Reader
-from numbra.results import BallReading
 
 PATIENCE_S = 3.0  # an unread ball is held after this long, though the camera goes on trying
-SURROUNDINGS, PICTURE_PX = 1.6, 640  # of a kept picture: how many radii it reaches, and its longest side
 
 
 class Camera(Protocol):
@@ -127,7 +124,7 @@ class CameraStation(Caller):
         journal, game, recognizer = self.journal, self.journal.game(), self.reader.recognizer
         assert game
         stop = journal.next_stop() if stop is None else stop
-        picture, reading = _cut_out(sighting.trace, replace(sighting.reading, reason=doubt))
+        picture, reading = cut_out(sighting.trace, replace(sighting.reading, reason=doubt))
         hold, source = journal.holds.current(), f"model:{recognizer.name}"
         if not hold:
             self._pictures.trim()
@@ -191,15 +188,3 @@ class CameraStation(Caller):
 
 def _already(number: int) -> str:
     return f"the ball reads {number}, which is already drawn"
-
-
-def _cut_out(trace: BallTrace, reading: BallReading) -> tuple[Picture, BallReading]:
-    """Return the ball with a little of its surroundings, and the reading in the pixels of that picture."""
-    assert trace.view
-    ball, reach = trace.view.outline, SURROUNDINGS * trace.view.outline.radius
-    left, top = max(round(ball.x - reach), 0), max(round(ball.y - reach), 0)
-    part = trace.merged[top : round(ball.y + reach), left : round(ball.x + reach)]
-    picture = shrink(part, PICTURE_PX)
-    scale = len(picture) / len(part)
-    centre = round(scale * (ball.x - left), 1), round(scale * (ball.y - top), 1)
-    return picture, replace(reading, centre=centre, radius=round(scale * ball.radius, 1))

@@ -12,6 +12,7 @@ from numbra.device.journal.records import picture_names
 from numbra.errors import ImageError, StationError
 from numbra.frontend.arrays import Picture
 from numbra.frontend.image import save_picture
+from numbra.labelling import PERSON, folder_lock
 
 COLUMNS = ("file", "second_exposure", "number", "group", "stop", "label_source", "sequence")
 LABELLED = """
@@ -33,12 +34,12 @@ def picture_folder(journal: Path) -> Path:
 
 
 class Pictures:
-    """Only a called ball has rows in `labels.csv`. Pictures and rows that another journal left are never touched."""
+    """Only a called ball has rows in `labels.csv`. What another journal left, or a person confirmed, stays."""
 
     def __init__(self, db: Database, limit_mb: float) -> None:
         self._db, self._limit, self.folder = db, limit_mb * 1e6, picture_folder(db.path)
         self._spare: dict[int, Sequence[Picture]] = {}
-        self._bytes, self._labelled_stop = 0, -1
+        self._bytes, self._labelled_stop, self._written = 0, -1, 0
 
     def take_stock(self) -> None:
         """Bring the folder in line with the journal, whatever the last run left half done."""
@@ -82,26 +83,33 @@ class Pictures:
     def label_new_draws(self) -> None:
         """Append the rows of the balls called since the last time."""
         if rows := self._rows("AND stop > ? ORDER BY stop, id", self._labelled_stop):
-            with self._explained(), (self.folder / "labels.csv").open("a", newline="", encoding="utf-8") as file:
+            labels = self.folder / "labels.csv"
+            if labels.exists() and labels.stat().st_ino != self._written:  # `numbra label` may have their rows already
+                return self.rewrite_labels()
+            with self._explained(), folder_lock(self.folder), labels.open("a", newline="", encoding="utf-8") as file:
                 table = csv.DictWriter(file, COLUMNS)
                 if not file.tell():
                     table.writeheader()
                 table.writerows(rows)
+                self._written = labels.stat().st_ino
+        return None
 
     def rewrite_labels(self) -> None:
         if not self.folder.is_dir():
             return
         labels, draft = self.folder / "labels.csv", self.folder / ".labels.csv"
         own = {picture_names(name)[0] for (name,) in self._db.run("SELECT name FROM looks WHERE name IS NOT NULL")}
-        with self._explained():
-            others = {path.name for path in self.folder.iterdir()} - own
+        with self._explained(), folder_lock(self.folder):
+            present = {path.name for path in self.folder.iterdir()}
             lines = labels.read_text("utf-8-sig", "replace").splitlines() if labels.exists() else []
+            rows = [row for row in csv.DictReader(lines) if row.get("file") in present]
+            kept = {row["file"]: row for row in rows if row["file"] not in own or row.get("label_source") == PERSON}
             with draft.open("w", newline="", encoding="utf-8") as file:
                 table = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
                 table.writeheader()
-                table.writerows(row for row in csv.DictReader(lines) if row.get("file") in others)
-                table.writerows(self._rows("ORDER BY id"))
-            draft.replace(labels)
+                table.writerows(kept.values())
+                table.writerows(row for row in self._rows("ORDER BY id") if row["file"] not in kept)
+            self._written = draft.replace(labels).stat().st_ino
 
     def _rows(self, condition: str, *values: object) -> list[dict[str, object]]:
         rows = []

@@ -115,7 +115,7 @@ class Sphere:
 
     def flatten(self, pose: Pose, grid: Array) -> Grey:
         """Return a print, flat and upright, on a `square_grid`."""
-        step_px = 2 * abs(pose.size * (grid[0, 1] - grid[0, 0])) / MESH * self._radius
+        step_px = 2 * abs(pose.size * (grid[1, 0] - grid[0, 0])) / MESH * self._radius
         places = _refined(project(pose.to_map(grid)) * self._radius + self._centre)
         return sample(self._soft if step_px > 2.2 else self.grey, places)
 

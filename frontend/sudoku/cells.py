@@ -16,7 +16,7 @@ MAX_ASPECT = 3.2
 
 
 @dataclass(frozen=True)
-class Patches:
+class Quads:
     """Centres (N, 2), and for each the vectors (N, 2, 2) of its two sides, the second clockwise of the first."""
 
     centres: Array
@@ -26,8 +26,8 @@ class Patches:
     def areas(self) -> Array:
         return np.abs(_cross(self.sides))
 
-    def scaled(self, zoom: Array) -> "Patches":
-        return Patches((self.centres + 0.5) * zoom - 0.5, self.sides * zoom)
+    def scaled(self, zoom: Array) -> "Quads":
+        return Quads((self.centres + 0.5) * zoom - 0.5, self.sides * zoom)
 
 
 def _cross(sides: Array) -> Array:
@@ -51,7 +51,7 @@ def find_lines(grey: Grey, faintest: int) -> Grey:
     return cv2.threshold(cv2.subtract(around, smooth), faintest - 1, 255, cv2.THRESH_BINARY)[1]
 
 
-def find_patches(lines: Grey) -> Patches:
+def find_quads(lines: Grey) -> Quads:
     mended = cv2.dilate(lines, np.ones((2, 2), np.uint8))
     contours, tree = cv2.findContours(mended, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     quads = []
@@ -72,4 +72,4 @@ def find_patches(lines: Grey) -> Patches:
     short, long = np.minimum(one, other), np.maximum(one, other)
     parallel = np.hypot(*(a - b + c - d).T) < 0.35 * short
     keep = parallel & (long < MAX_ASPECT * short) & (_cross(sides) > 0.55 * short * long)
-    return Patches((a + b + c + d)[keep] / 4 - 0.5, sides[keep])
+    return Quads((a + b + c + d)[keep] / 4 - 0.5, sides[keep])

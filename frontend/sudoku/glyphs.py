@@ -1,14 +1,12 @@
 """Isolate what is written in each cell of a squared grid."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from numbra.frontend.arrays import Array, Grey, Ink, Picture
+from numbra.frontend.arrays import Array, Grey, Ink
 from numbra.frontend.crop import Box, find_pieces, make_crop
-from numbra.frontend.sudoku.mesh import Mesh
 
 CELL_PX = 48
 RIM_PX, CORE_PX = 3, 13  # from a cell's side: where lines lie, and where every digit reaches
@@ -16,21 +14,17 @@ CORE = np.s_[CORE_PX:-CORE_PX, CORE_PX:-CORE_PX]
 WITHIN_RIM = np.pad(np.ones((CELL_PX - 2 * RIM_PX,) * 2, bool), RIM_PX)
 INK_LEVEL = 0.45  # of the cell's own strongest ink
 SPECK_PX = 5
-COLOUR_SAMPLES = 24
-SAMPLED, SAMPLE_WEIGHTS = np.arange(COLOUR_SAMPLES), np.full(COLOUR_SAMPLES, 1 / COLOUR_SAMPLES)
 
 
 @dataclass(frozen=True)
 class Glyph:
-    """The ink in one cell. `depth` is its contrast, `colour` its BGR, and `paper` the grey level around it."""
+    """The ink in one cell. `depth` is its contrast."""
 
     row: int
     column: int
     ink: Ink
     box: Box
     depth: float
-    colour: list[float]
-    paper: int
 
     def turned(self, quarters: int) -> "Glyph":
         """Return the glyph once the whole grid is turned anticlockwise."""
@@ -40,23 +34,10 @@ class Glyph:
         for _ in range(quarters):
             row, column, ink = 8 - column, row, ink.T[::-1]
             left, top, right, bottom = top, CELL_PX - right, bottom, CELL_PX - left
-        return Glyph(row, column, ink, Box(left, top, right, bottom), self.depth, self.colour, self.paper)
-
-    def within(self, window: Box) -> "Glyph":
-        """Return the glyph bounded anew, by all the ink in a window, however faint or broken."""
-        ink = self.ink[window.top : window.bottom, window.left : window.right]
-        box = Box.around(ink > 0.6 * INK_LEVEL * ink.max(), window.left, window.top)
-        return replace(self, box=box, depth=float(ink.max())) if box else self
+        return Glyph(row, column, ink, Box(left, top, right, bottom), self.depth)
 
     def crop(self) -> Grey:
         return make_crop(self.ink, self.box)
-
-    def stroke_px(self) -> float:
-        """Return the width of its strokes: their area over half their outline."""
-        left, top, right, bottom = self.box
-        patch = np.pad(self.ink, 1)[top : bottom + 2, left : right + 2]
-        edges = cv2.magnitude(patch[1:, :-1] - patch[:-1, :-1], patch[:-1, 1:] - patch[:-1, :-1])
-        return float(2 * cv2.sumElems(patch[1:-1, 1:-1])[0] / cv2.sumElems(edges)[0])
 
 
 def by_cell(sheet: Array) -> Array:
@@ -64,8 +45,8 @@ def by_cell(sheet: Array) -> Array:
     return sheet.reshape(9, CELL_PX, 9, CELL_PX).swapaxes(1, 2)
 
 
-def find_glyphs(ink: Grey, peaks: Array, paper: Array, picture: Picture, mesh: Mesh) -> list[Glyph]:
-    """Return the glyphs in the cells whose peak of ink is not 0. Their colours come from the picture."""
+def find_glyphs(ink: Grey, peaks: Array) -> list[Glyph]:
+    """Return the glyphs in the cells whose peak of ink is not 0."""
     rows, columns = peaks.nonzero()
     if not len(rows):
         return []
@@ -82,20 +63,10 @@ def find_glyphs(ink: Grey, peaks: Array, paper: Array, picture: Picture, mesh: M
 
     held, mains, bounds = map(list, zip(*regions, strict=True))
     inks, rows, columns = inks[held], rows[held], columns[held]
-    strokes = (inks * (labels[held] == np.array(mains, labels.dtype)[:, None, None])).reshape(len(held), -1)
-    depths = strokes.max(1)
-    y, x = np.divmod(_deepest(strokes, depths), CELL_PX)
-    samples = np.atleast_3d(mesh.sample(picture, CELL_PX * rows[:, None] + y, CELL_PX * columns[:, None] + x))
-    colours = (SAMPLE_WEIGHTS @ samples * np.ones(3)).tolist()
-    shares, papers = inks * np.float32(1 / 255), paper[rows, columns].tolist()
-    return list(map(Glyph, rows.tolist(), columns.tolist(), shares, bounds, (depths / 255).tolist(), colours, papers))
-
-
-def _deepest(strokes: Array, depths: Array) -> Array:
-    """Return, for each row of strokes, the indices of COLOUR_SAMPLES pixels from all over its deepest ink."""
-    deepest = np.flatnonzero(strokes >= np.ceil(0.85 * depths[:, None]).astype(np.uint8))
-    starts = deepest.searchsorted(np.arange(len(strokes) + 1) * CELL_PX**2)[:, None]
-    return np.asarray(deepest[starts[:-1] + (starts[1:] - starts[:-1]) * SAMPLED // COLOUR_SAMPLES] % CELL_PX**2)
+    depths = (inks * (labels[held] == np.array(mains, labels.dtype)[:, None, None])).reshape(len(held), -1).max(1)
+    return list(
+        map(Glyph, rows.tolist(), columns.tolist(), inks * np.float32(1 / 255), bounds, (depths / 255).tolist())
+    )
 
 
 def _main_region(boxes: dict[int, Box], areas: list[int], labels: Array) -> tuple[int, Box] | None:

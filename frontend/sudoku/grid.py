@@ -1,5 +1,6 @@
 """Find Sudoku grids: the nine by nine cells of a lattice that are best ruled, and their 10×10 crossings."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 
 from numbra.frontend.arrays import Array, Grey
 from numbra.frontend.image import shrink
-from numbra.frontend.sudoku.cells import draw_edges, find_lines, find_patches
+from numbra.frontend.sudoku.cells import draw_edges, find_lines, find_quads
 from numbra.frontend.sudoku.lattice import Lattice, find_lattices
 from numbra.frontend.sudoku.mesh import Mesh
 
@@ -34,7 +35,11 @@ OPEN_CELLS_COST = 0.25
 PROMINENT = 0.12  # a grid with this share of the picture is not a solution printed beside a larger one
 SIDE_AND_NEIGHBOURS = 8 - np.abs(8 - np.abs(np.arange(9)[:, None] + (-1, 0, 1)))  # mirrored at the ends
 SIDES_TO_CROSSINGS = (np.eye(9)[:, [0, *range(9)]] + np.eye(9)[:, [*range(9), 8]]) / 2
-LARGEST_LATTICE = 30  # cells
+LARGEST_LATTICE = 40  # cells
+MOST_GRIDS = 16
+# A window gains for ink in its box lines, and loses for ink in the lines between them. Its border may have none.
+BOX_LINES = np.array([0.15, -0.22, -0.22, 0.5, -0.21, -0.21, 0.5, -0.22, -0.22, 0.15], np.float32)
+BOX_WORTH = 12  # in ruled sides
 
 
 @dataclass(frozen=True)
@@ -56,20 +61,23 @@ class GridOutline:
         return cv2.pointPolygonTest(self.corners.astype(np.float32), other.crossings[5, 5].tolist(), False) > 0
 
 
-def find_grids(grey: Grey) -> list[GridOutline]:
-    """Return the grids in a picture, largest first."""
+def find_grids(grey: Grey, every: bool = False) -> list[GridOutline]:
+    """Return the grids in a picture, largest first.
+
+    Unless `every` one is wanted, a large, clear one ends the search.
+    """
     grids: list[GridOutline] = []
     for longest_px, faintest, any_edge in SEARCHES:
         small = shrink(grey, max(longest_px, PROBED_PX))
         small = draw_edges(small) if any_edge else small
         coarse, zoom = shrink(small, longest_px), np.divide(grey.shape, small.shape)[::-1]
-        patches = find_patches(find_lines(coarse, faintest)).scaled(np.divide(small.shape, coarse.shape)[::-1])
-        for lattice in find_lattices(patches, count=3):
+        patches = find_quads(find_lines(coarse, faintest)).scaled(np.divide(small.shape, coarse.shape)[::-1])
+        for lattice in find_lattices(patches, count=MOST_GRIDS if every else 3):
             # Where thin lines are too faint to close a cell, the patches are the boxes.
             for cells_per_patch in (1, 3) if np.ptp(lattice.places, axis=0).max() < 3 else (1,):
-                if grid := _best_window(small, lattice, cells_per_patch):
+                for grid in _windows(small, lattice, cells_per_patch):
                     grids.append(GridOutline((grid.crossings + 0.5) * zoom - 0.5, grid.ruled))
-        if any(grid.ruled >= WELL_RULED and grid.area > PROMINENT * grey.size for grid in grids):
+        if not every and any(grid.ruled >= WELL_RULED and grid.area > PROMINENT * grey.size for grid in grids):
             break
     distinct: list[GridOutline] = []
     for grid in sorted(grids, key=lambda grid: -grid.ruled):
@@ -78,41 +86,53 @@ def find_grids(grey: Grey) -> list[GridOutline]:
     return sorted(distinct, key=lambda grid: -grid.area)
 
 
-def _best_window(grey: Grey, lattice: Lattice, cells_per_patch: int) -> GridOutline | None:
+def _windows(grey: Grey, lattice: Lattice, cells_per_patch: int) -> Iterator[GridOutline]:
+    """Yield the best block of nine by nine cells, and then any other that does not overlap it."""
     # Every window that shares most of the lattice, in cells, with one more cell all round to see the border in.
     low, high = lattice.places.min(0) * cells_per_patch, (lattice.places.max(0) + 1) * cells_per_patch
     if (high - low).max() > LARGEST_LATTICE:
-        return None
+        return
     certain = (high - low == 9).all() and len(lattice.places) >= MOST_CELLS
     spare = np.maximum(9 - (high - low), 0 if certain else 1) + 1
     columns, rows = (np.arange(start, stop + 1) for start, stop in zip(low - spare, high + spare, strict=True))
     points = (columns + 1j * rows[:, None]).view(float).reshape(len(rows), -1, 2)
     probe = Mesh(lattice.to_picture(points / cells_per_patch - 0.5), PROBE_PX).square(grey)
-    (across, drop), (down, shift) = _measure_lines(probe), _measure_lines(cv2.transpose(probe))
+    (across, drop, level_ink), (down, shift, plumb_ink) = _measure_lines(probe), _measure_lines(cv2.transpose(probe))
 
     # A window scores by the lines within it. Its border counts for less, as some grids have none.
     weights = np.ones((10, 9), np.float32)
     weights[[0, -1]] = 0.4
-    windows = (len(rows) - 11, len(columns) - 11)
-    totals = [cv2.filter2D(lines[:, 1:-1], -1, weights, anchor=(0, 0))[:-9, :-8] for lines in (across, down)]
-    top, left = np.unravel_index((totals[0] + totals[1].T).argmax(), windows)
-    level, plumb = np.s_[top : top + 10, left + 1 : left + 10], np.s_[left : left + 10, top + 1 : top + 10]
-    inner = np.concatenate([across[level][1:-1], down[plumb][1:-1]])
-    by_cell = inner.reshape(2, 8, 9).sum(1) / 8
-    clear = float(by_cell.sum()) / by_cell.size
-    if clear < MIN_RULED or by_cell[:, ::8].min() < 0.25:  # lines must run on through the outer cells
-        return None
-    nudge = np.stack([_along_lines(shift[plumb], down[plumb]).T, _along_lines(drop[level], across[level])], 2)
-    crossings = points[top + 1 : top + 11, left + 1 : left + 11] + nudge
-    crossings = lattice.to_picture(crossings / cells_per_patch - 0.5)
-    middles = (crossings[:-1, :-1] + crossings[1:, 1:]) / 2
-    in_frame = np.all((middles > 0) & (middles < grey.shape[::-1]))  # or it would hide givens
-    ruled = clear - OPEN_CELLS_COST * max(1 - len(lattice.places) / 54, 0)
-    return GridOutline(crossings, ruled) if in_frame else None
+    scores = _over_windows(across, weights) + _over_windows(down, weights).T
+    if scores.size > 1:
+        scores += BOX_WORTH * (_box_contrast(level_ink) + _box_contrast(plumb_ink).T)
+    while np.isfinite(scores.max()):
+        top, left = divmod(int(scores.argmax()), scores.shape[1])
+        scores[max(top - 8, 0) : top + 9, max(left - 8, 0) : left + 9] = -np.inf
+        level, plumb = np.s_[top : top + 10, left + 1 : left + 10], np.s_[left : left + 10, top + 1 : top + 10]
+        by_cell = np.concatenate([across[level][1:-1], down[plumb][1:-1]]).reshape(2, 8, 9).sum(1) / 8
+        clear = float(by_cell.sum()) / by_cell.size
+        if clear < MIN_RULED or by_cell[:, ::8].min() < 0.25:  # lines must run on through the outer cells
+            return
+        nudge = np.stack([_along_lines(shift[plumb], down[plumb]).T, _along_lines(drop[level], across[level])], 2)
+        crossings = points[top + 1 : top + 11, left + 1 : left + 11] + nudge
+        crossings = lattice.to_picture(crossings / cells_per_patch - 0.5)
+        middles = (crossings[:-1, :-1] + crossings[1:, 1:]) / 2
+        if np.all((middles > 0) & (middles < grey.shape[::-1])):  # or the frame would hide givens
+            yield GridOutline(crossings, clear - OPEN_CELLS_COST * max(1 - len(lattice.places) / 54, 0))
 
 
-def _measure_lines(probe: Grey) -> tuple[Array, Array]:
-    """Return, for the level side between each cell and the one below, how clearly it is ruled, and how far off."""
+def _over_windows(sides: Array, weights: Array) -> Array:
+    return cv2.filter2D(sides[:, 1:-1], -1, weights, anchor=(0, 0))[:-9, :-8]
+
+
+def _box_contrast(ink: Array) -> Array:
+    """Return, for each window, from -1 to 1, how much heavier its box lines are than its other lines."""
+    weights = BOX_LINES[:, None] * np.ones(9, np.float32)
+    return np.asarray(_over_windows(ink, weights) / (_over_windows(ink, np.abs(weights)) + 1) * 2).clip(-1, 1)
+
+
+def _measure_lines(probe: Grey) -> tuple[Array, Array, Array]:
+    """Return, for the level side below each cell, how clearly it is ruled, how far off it is, and its ink."""
     rows, columns = len(probe) // PROBE_PX, probe.shape[1] // PROBE_PX
     quarters = (probe.reshape(-1, len(QUARTER)).astype(np.float32) @ QUARTER).reshape(len(probe), -1)
     ridge = cv2.morphologyEx(quarters, cv2.MORPH_BLACKHAT, np.ones((9, 1), np.uint8))
@@ -121,7 +141,8 @@ def _measure_lines(probe: Grey) -> tuple[Array, Array]:
     near = bands * NEARNESS
     depth, clutter = near.max(0), np.sort(bands, axis=0)[PROBE_PX // 2]
     core = np.maximum(near - 0.6 * depth, 0) + 1e-6
-    return ((depth - 2 * clutter - 0.7) / 2).clip(0, 1), (core * OFFSETS[:, None, None]).sum(0) / core.sum(0)
+    clear = ((depth - 2 * clutter - 0.7) / 2).clip(0, 1)
+    return clear, (core * OFFSETS[:, None, None]).sum(0) / core.sum(0), near.sum(0)
 
 
 def _along_lines(offsets: Array, clear: Array) -> Array:

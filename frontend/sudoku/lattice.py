@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Array
-from numbra.frontend.sudoku.cells import Patches
+from numbra.frontend.sudoku.cells import Quads
 
 MAX_PATCHES = 700  # the largest are kept, so that graph paper cannot stall the search
 LINK_STEP = (0.95, 1.6)  # from one patch to the next, in its own sides: the line between them adds to it
@@ -72,10 +72,10 @@ def _cubic(points: Array, low: Array, high: Array) -> Array:
     return np.array([np.ones(len(x)), x, y, xx, x * y, yy, xx * x, xx * y, x * yy, yy * y]).T
 
 
-def find_lattices(patches: Patches, count: int) -> list[Lattice]:
+def find_lattices(patches: Quads, count: int) -> list[Lattice]:
     """Return the lattices that cover the most of the picture, largest first."""
     largest = np.argsort(-patches.areas)[:MAX_PATCHES]
-    patches = Patches(patches.centres[largest], patches.sides[largest])
+    patches = Quads(patches.centres[largest], patches.sides[largest])
     areas = patches.areas
     groups = sorted(_linked_groups(patches), key=lambda group: -areas[list(group)].sum())
     taken = np.zeros(len(areas), bool)
@@ -90,7 +90,7 @@ def find_lattices(patches: Patches, count: int) -> list[Lattice]:
 Group = dict[int, complex]  # each patch's column and row, along the sides of the first
 
 
-def _linked_groups(patches: Patches) -> list[Group]:
+def _linked_groups(patches: Quads) -> list[Group]:
     centres, areas, inverse = patches.centres, patches.areas, np.linalg.inv(patches.sides)
     steps = (inverse.transpose(2, 0, 1).reshape(-1, 2) @ centres.T).reshape(2, len(areas), len(areas))
     steps -= steps.diagonal(0, 1, 2)[..., None].copy()
@@ -126,7 +126,7 @@ def _linked_groups(patches: Patches) -> list[Group]:
     return groups
 
 
-def _grow(patches: Patches, group: Group) -> tuple[Lattice, Array] | None:
+def _grow(patches: Quads, group: Group) -> tuple[Lattice, Array] | None:
     """Fit a group, then take in the patches beyond its gaps that the fit predicts, and drop those that it does not."""
     members = np.array(list(group))
     places = np.array([(place.real, place.imag) for place in group.values()])

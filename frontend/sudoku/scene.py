@@ -23,9 +23,9 @@ class SudokuScene:
         self.photo = load_photo(source, ENOUGH_PX)
         self.watch.lap("picture")
 
-    def sheets(self) -> Iterator[tuple[GridOutline, Sheet]]:
-        """Yield each grid, the largest first, with its squared picture and its glyphs."""
-        grids = find_grids(self.photo.grey)
+    def sheets(self, every: bool = False) -> Iterator[tuple[GridOutline, Sheet]]:
+        """Yield each grid, the largest first, with its squared picture and its glyphs. For `every`, search harder."""
+        grids = find_grids(self.photo.grey, every)
         self.watch.lap("grid")
         for grid in grids:
             sheet = read_sheet(self.photo, grid)

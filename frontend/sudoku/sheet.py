@@ -11,6 +11,7 @@ from numbra.frontend.image import Photo, shrink
 from numbra.frontend.sudoku.glyphs import CELL_PX, CORE_PX, RIM_PX, Glyph, by_cell, find_glyphs
 from numbra.frontend.sudoku.grid import GridOutline
 from numbra.frontend.sudoku.mesh import Mesh
+from numbra.frontend.sudoku.patches import Patches, cut_patches
 
 STROKE_PX, LINE_PX = 21, 45
 LINE = np.ones((LINE_PX, 1), np.uint8)
@@ -20,13 +21,12 @@ FEWEST_GIVENS = 17
 
 @dataclass(frozen=True)
 class Sheet:
-    """A squared grid. `flat` says that its paper has no grain or shade, as in a screenshot."""
+    """A squared grid."""
 
     grey: Grey
     ink: Grey
     glyphs: list[Glyph]
-    flat: bool
-    dark_theme: bool
+    patches: Patches
     chequered: bool  # it has black squares, as a crossword has
 
 
@@ -41,7 +41,7 @@ def read_sheet(photo: Photo, grid: GridOutline) -> Sheet:
     levels = np.sort(samples.reshape(9, 9, -1).astype(np.int16))
     paper = levels[..., 162]  # of 324
     grain = np.minimum(levels[..., 238] - paper, paper - levels[..., 86])  # a bold digit shows on one side alone
-    flat = bool(np.count_nonzero(grain) < 0.2 * grain.size)
+    flat = bool(np.count_nonzero(grain) < 0.2 * grain.size)  # as in a screenshot
     darker, lighter = paper - levels[..., 6], levels[..., -7] - paper
     dark_theme = bool(lighter.sum() > darker.sum())
     usual, other = (lighter, darker) if dark_theme else (darker, lighter)
@@ -53,12 +53,14 @@ def read_sheet(photo: Photo, grid: GridOutline) -> Sheet:
         swapped &= np.mean(np.abs(margin - paper[..., None]) < 0.15 * other[..., None], axis=2) > 0.85
     dark_on_light, inverted = grey.copy(), swapped ^ dark_theme
     by_cell(dark_on_light)[inverted] ^= 255
+    unclipped, paper_as_seen = dark_on_light, np.where(inverted, 255 - paper, paper)
     if flat:  # nothing is lighter than the paper but a halo round a digit
-        dark_on_light = cv2.min(dark_on_light, _spread(np.where(inverted, 255 - paper, paper)))
+        dark_on_light = cv2.min(dark_on_light, _spread(paper_as_seen))
     ink = _without_lines(dark_on_light)
     black = paper < 0.4 * cv2.dilate(paper.astype(np.uint8), np.ones((3, 3), np.uint8))
-    glyphs = find_glyphs(ink, _peaks(ink), paper, picture, mesh)
-    return Sheet(grey, ink, glyphs, flat, dark_theme, bool(black.sum() >= 6))
+    peaks = _peaks(ink)
+    patches = cut_patches(unclipped, paper_as_seen, peaks > 0, picture, mesh, (flat, dark_theme))
+    return Sheet(grey, ink, find_glyphs(ink, peaks), patches, bool(black.sum() >= 6))
 
 
 def _peaks(ink: Grey) -> Array:

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from numbra import drawing as drawing
     from numbra import evaluation as evaluation
     from numbra import export as export
+    from numbra import service as service
     from numbra import train as train
     from numbra.ball.sets import check_set
     from numbra.model.recognizer import Calibration, Recognizer, Scores
@@ -45,5 +46,5 @@ else:  # on first use, as they bring in OpenCV and ONNX Runtime, or an extra
         __name__,
         {"Reader": "reader", "check_set": "ball.sets"}
         | dict.fromkeys(("Calibration", "Recognizer", "Scores"), "model.recognizer"),
-        ("datasets", "drawing", "evaluation", "export", "train"),
+        ("datasets", "drawing", "evaluation", "export", "service", "train"),
     )

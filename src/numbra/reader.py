@@ -13,7 +13,9 @@ from numbra.model.recognizer import Recognizer
 from numbra.numbers import DEFAULT_NUMBERS, parse_numbers
 from numbra.progress import SILENT, Progress
 from numbra.results import BallReading, SudokuReading
-from numbra.sudoku.pipeline import SudokuTrace, trace_sudoku
+from numbra.sudoku.method import page_method_for
+from numbra.sudoku.pipeline import SudokuTrace, trace_sudoku, trace_sudokus
+from numbra.sudoku.watching import watch as watch_pages
 
 NEAREST = ":nearest"
 
@@ -52,6 +54,7 @@ class Reader:
         self.recognizer, self.nearest = recognizer, nearest
         self.name = recognizer.name + NEAREST * nearest
         self.method = method_for(recognizer, self.numbers, threshold, nearest)
+        self._page_method = page_method_for(recognizer)
         self.threshold = self.method.rules.threshold
 
     def read_ball(self, image: Source, second: Source | None = None) -> BallReading:
@@ -84,6 +87,16 @@ class Reader:
         """Read the main puzzle in a picture: a path, or a grey or BGR array. A bad file raises `ImageError`."""
         return self.trace_sudoku(image).reading
 
+    def read_sudokus(self, image: Source) -> list[SudokuReading]:
+        """Read every puzzle in a picture, the main one first. A puzzle that is refused has its place in the list."""
+        return [trace.reading for trace in self.trace_sudokus(image)]
+
+    def watch_sudokus(
+        self, source: VideoSource, *, region: Region | None = None, mirror: bool = False, progress: Progress = SILENT
+    ) -> Iterator[SudokuReading]:
+        """Yield each puzzle that is shown to a camera, once. The arguments are those of `watch_balls`."""
+        return watch_pages(Video(source, region, mirror).frames(progress.note), self._page_method)
+
     def trace_ball(self, image: Source, second: Source | None = None) -> BallTrace:
         """Read a ball, and keep what every stage made, for `numbra.drawing`."""
         return trace_ball([image] if second is None else [image, second], self.method)
@@ -94,4 +107,8 @@ class Reader:
 
     def trace_sudoku(self, image: Source) -> SudokuTrace:
         """Read a puzzle, and keep what every stage made, for `numbra.drawing`."""
-        return trace_sudoku(image, self.recognizer)
+        return trace_sudoku(image, self._page_method)
+
+    def trace_sudokus(self, image: Source) -> list[SudokuTrace]:
+        """Read every puzzle, and keep what every stage made, for `numbra.drawing`."""
+        return trace_sudokus(image, self._page_method)

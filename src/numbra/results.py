@@ -27,6 +27,10 @@ class Code(StrEnum):
     OUT_OF_RANGE = "out_of_range"
     NO_GRID = "no_grid"
     NO_PUZZLE = "no_puzzle"
+    OTHER_SIZE = "other_size"
+    JIGSAW = "jigsaw"
+    KILLER = "killer"
+    COVERED = "covered"
     CONFLICT = "conflict"
     NO_SOLUTION = "no_solution"
     SEVERAL_SOLUTIONS = "several_solutions"
@@ -118,8 +122,11 @@ class SudokuReading(Reading):
     doubtful: tuple[Cell, ...] = ()
     repairs: tuple[Repair, ...] = ()
     faults: tuple[Cell, ...] = ()  # the cells that a refusal blames
-    written: tuple[Cell, ...] = ()  # handwriting and pencil notes, left out
-    entries: tuple[Cell, ...] = ()  # digits typed by a player, left out
+    written: tuple[Cell, ...] = ()  # handwriting and pencil notes, left out of the givens
+    entries: tuple[Cell, ...] = ()  # digits typed by a player, left out of the givens
+    filled: Grid | None = None  # the givens and the player's entries, with 0 for empty or unsure
+    mistakes: tuple[Cell, ...] = ()  # the entries that contradict the solution
+    time_s: float | None = None  # in a video
 
     @property
     def digits(self) -> Grid | None:

@@ -67,7 +67,8 @@ def computer(tmp_path, monkeypatch):
             member = tarfile.TarInfo(f"package/{name}")
             member.size = len(FONT)
             archive.addfile(member, io.BytesIO(FONT))
-    (tmp_path / "bin" / "npm").write_text(f"#!/bin/sh\ncp '{tmp_path}/package.tgz' .\n")
+    each = f"""cp '{tmp_path}/package.tgz' "$(echo "${{package#@}}" | tr /@ --).tgz\""""
+    (tmp_path / "bin" / "npm").write_text(f"#!/bin/sh\nshift 3\nfor package; do {each}; done\n")
     (tmp_path / "bin" / "npm").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))

@@ -8,7 +8,8 @@ from numbra.datasets.ball.samples import Samples
 from numbra.model.print_checkpoint import load_print_checkpoint
 from numbra.model.print_network import PrintNetwork
 from numbra.train import train_prints
-from numbra.train.print_losses import LOSSES, vary
+from numbra.train.print_losses import LOSSES
+from numbra.train.print_variation import vary
 from numbra.train.shipped import shipped_print_network
 
 
@@ -25,7 +26,7 @@ def samples(fonts):
 
 def loss(network, part, samples):
     torch.manual_seed(0)
-    inputs, labels = vary(part, *(torch.from_numpy(samples[name]) for name in (part, f"{part}_labels")))
+    inputs, labels = vary(part, *(torch.tensor(samples[name]) for name in (part, f"{part}_labels")))
     with torch.no_grad():
         return float(LOSSES[part](network.eval().parts[part](inputs), labels))
 

@@ -1,11 +1,10 @@
 """Pair a recognizer with a print network and the rules of the decision."""
 
 from dataclasses import dataclass
-from functools import cache
 
 from numbra.ball.decision import UNFITTED, Rules
 from numbra.errors import UsageError
-from numbra.model.cnn import OnnxRecognizer
+from numbra.model.cnn import OnnxRecognizer, shipped_model
 from numbra.model.print_judge import PrintJudge
 from numbra.model.recognizer import Recognizer
 from numbra.numbers import ALL_NUMBERS
@@ -26,13 +25,8 @@ class Method:
     exhaustive: bool = False
 
 
-@cache
-def _shipped() -> OnnxRecognizer:
-    return OnnxRecognizer()
-
-
 def shipped_method() -> Method:
-    return method_for(_shipped(), ALL_NUMBERS)
+    return method_for(shipped_model(), ALL_NUMBERS)
 
 
 def method_for(
@@ -47,8 +41,8 @@ def method_for(
     is_cnn, calibration = isinstance(recognizer, OnnxRecognizer), recognizer.calibration
     judge = recognizer.judge if isinstance(recognizer, OnnxRecognizer) else None
     if is_cnn and not judge:  # what a model of format 1 says of balls was fitted to another decision
-        calibration = _shipped().calibration
-    judge = judge or _shipped().judge
+        calibration = shipped_model().calibration
+    judge = judge or shipped_model().judge
     assert judge
     rules = Rules(
         numbers, calibration.ball_weights or UNFITTED, calibration.ball_threshold if threshold is None else threshold

@@ -11,9 +11,10 @@ from dataclasses import dataclass, field, replace
 from numbra.ball.holder import Holder, differ, is_near, patch_of
 from numbra.ball.method import Method
 from numbra.ball.pipeline import BallTrace, has_rolled, is_ball, trace_outline
-from numbra.frontend.arrays import Array
+from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.outline import Outline
 from numbra.frontend.ball.scene import BallScene
+from numbra.frontend.image import shrink
 from numbra.frontend.video import Frame
 from numbra.results import BallReading, Code
 
@@ -25,6 +26,7 @@ GONE_S, FORGOTTEN_S = 4.0, 30.0  # after these it has left, and its number may c
 SHOWN_S = 0.5  # an unread ball that stays for less was only passing
 SURE = 0.999  # the confidence at which one pose overrules another number that the same ball seemed to show
 MIRROR = "the camera's picture is a mirror image; add --mirror, or set camera.mirror in a station's config"
+SURROUNDINGS, PICTURE_PX = 1.6, 640  # of a kept picture: how many radii it reaches, and its longest side
 SYMMETRIC_DIGITS = set("018")
 
 
@@ -220,6 +222,18 @@ class BallWatcher:
 
 def _clarity(reading: BallReading) -> tuple[bool, float]:
     return reading.code is not Code.NO_PRINT, reading.confidence
+
+
+def cut_out(trace: BallTrace, reading: BallReading) -> tuple[Picture, BallReading]:
+    """Return the ball with a little of its surroundings, and the reading in the pixels of that picture."""
+    assert trace.view
+    ball, reach = trace.view.outline, SURROUNDINGS * trace.view.outline.radius
+    left, top = max(round(ball.x - reach), 0), max(round(ball.y - reach), 0)
+    part = trace.merged[top : round(ball.y + reach), left : round(ball.x + reach)]
+    picture = shrink(part, PICTURE_PX)
+    scale = len(picture) / len(part)
+    centre = round(scale * (ball.x - left), 1), round(scale * (ball.y - top), 1)
+    return picture, replace(reading, centre=centre, radius=round(scale * ball.radius, 1))
 
 
 def watch(frames: Iterable[Frame], method: Method) -> Iterator[Sighting]:

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from numbra.cli import demo, exporting, measure, read, station, synth, tables, training, watch
+from numbra.cli import demo, exporting, measure, pages, read, station, synth, tables, training, watch
 from numbra.cli.console import BAD_INPUT, complain
 from numbra.errors import NumbraError
 
 EXTRAS = {
-    "train": ("torch", "torchvision", "lightning", "onnx", "onnxscript"),
+    "train": ("torch", "torchvision", "lightning", "onnx", "onnxscript", "tensorboard"),
     "monitor": ("fastapi", "uvicorn"),
     "report": ("scipy", "matplotlib"),
 }
@@ -23,12 +23,14 @@ for command in (
     read.ball,
     read.sudoku,
     watch.watch,
+    pages.label,
     measure.evaluate,
     measure.compare,
     synth.synth,
     synth.fonts,
     training.train,
     training.train_prints,
+    training.train_cells,
     exporting.export,
     tables.tables,
 ):

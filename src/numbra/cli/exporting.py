@@ -13,11 +13,22 @@ def export(
     out: Annotated[Path, typer.Option(help="The ONNX file to write. Its model card goes beside it.")],
     int8: Annotated[bool, typer.Option("--int8", help="Quantise; fails if that costs over 0.5% of accuracy.")] = False,
     balls: Annotated[int, typer.Option(min=10, help="The rendered balls on which to fit the confidence.")] = 3000,
+    make: Annotated[
+        list[str] | None, typer.Option(help="Calibrate on these makes [default: those it was taught].")
+    ] = None,
+    font_folder: Annotated[
+        Path | None, typer.Option("--fonts", help="Calibrate on these fonts too [default: the same].")
+    ] = None,
+    real: Annotated[
+        Path | None, typer.Option(help="Calibrate on the held-out pictures of this labelled folder.")
+    ] = None,
 ) -> None:
     """Write a checkpoint as one calibrated ONNX file. Fails if ONNX Runtime disagrees with torch."""
     from numbra.export import export
 
-    exported = export(checkpoint, out, int8=int8, balls=balls, progress=Terminal())
+    exported = export(
+        checkpoint, out, int8=int8, balls=balls, makes=make or (), fonts=font_folder, real=real, progress=Terminal()
+    )
     for name, value in exported.measured.items():
         note(f"{name}: {value}.")
     note(f"Wrote {out} ({out.stat().st_size // 1000} kB) and {exported.card}.")

@@ -61,6 +61,7 @@ def compare(
                     f"  {title}: both {counts.both}, {only}, neither {counts.neither}; McNemar p = {counts.p:.2g}"
                 )
             )
+    note(result.order) if as_json else print(f"\n{printable(result.order)}")
     if report:
         note(f"Wrote {report}.")
     raise typer.Exit(BAD_INPUT if result.evaluations[0].unreadable else 0)

@@ -1,7 +1,9 @@
-"""Fit a recognizer's confidence and thresholds on rendered balls and crops in fonts that it was not trained on."""
+"""Fit a recognizer's confidence and thresholds on rendered balls, pages and crops, in fonts that are new to it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -9,15 +11,28 @@ from numbra.ball.decision import UNFITTED, Verdict
 from numbra.ball.method import Method
 from numbra.ball.pipeline import trace_ball
 from numbra.datasets.ball.cases import harsh_case, is_misprint
-from numbra.datasets.ball.make import load_makes
+from numbra.datasets.ball.make import Make, load_makes
 from numbra.datasets.ball.mixture import Mixture
 from numbra.datasets.ball.stage import Scene
 from numbra.datasets.fonts.catalogue import Fonts
+from numbra.datasets.labels import Case
+from numbra.datasets.sudoku.puzzles import random_puzzle
+from numbra.datasets.sudoku.sheets import UNLABELLED, sheet_case
 from numbra.frontend.arrays import Array
+from numbra.frontend.image import Photo
+from numbra.frontend.sudoku.content import Role
+from numbra.frontend.sudoku.grid import GridOutline
+from numbra.frontend.sudoku.sheet import read_sheet
 from numbra.model.recognizer import Scores
 from numbra.results import BallReading
+from numbra.sudoku.cells import judge_cells
+from numbra.sudoku.decision import UNFITTED as PAGE_UNFITTED
+from numbra.sudoku.decision import decide
+from numbra.sudoku.method import PageMethod
+from numbra.sudoku.orientation import score_glyphs
 
 MAX_SURE_CELL_ERROR = 3e-4
+PUZZLES = 20  # they are slow to make, and each is drawn in many styles
 MIRRORED_SHARE = 0.1
 PULL = 3.0  # towards the unfitted weights, in balls: enough to carry a short run that has no errors
 
@@ -48,23 +63,56 @@ def try_scene(method: Method, scene: Scene, mirrored: bool = False) -> Trial:
     return Trial(trace.reading, trace.view.verdict if trace.view else None, truth, mirrored)
 
 
-def harsh_scenes(fonts: Fonts, count: int, seed: int) -> Iterator[Scene]:
-    """Yield harsh balls in a rig, of each built-in make in turn."""
-    makes = list(load_makes(["all"]).values())
-    return (
-        harsh_case(makes[index % len(makes)], fonts, np.random.default_rng([seed, index])) for index in range(count)
+def harsh_scene(fonts: Fonts, seed: int, index: int) -> Scene:
+    """Return a harsh ball in a rig, of each built-in make in turn."""
+    makes = _built_in()
+    return harsh_case(makes[index % len(makes)], fonts, np.random.default_rng([seed, index]))
+
+
+@cache
+def _built_in() -> tuple[Make, ...]:
+    return tuple(load_makes(["all"]).values())
+
+
+def run_trial(method: Method, mixture: Mixture, fonts: Fonts, seed: int, index: int) -> Trial:
+    """Read a harsh ball or a scene of any kind, in turn. Some are mirrored, or have no number."""
+    rng = np.random.default_rng([seed, index])
+    scene = mixture.scene(rng) if index % 2 else harsh_scene(fonts, seed + 1, index // 2)
+    while scene.balls and is_misprint(scene):
+        scene = mixture.scene(rng)
+    tells = bool(scene.balls) and not set(scene.ball.text) <= set("018")  # a mirror leaves those digits as they are
+    return try_scene(method, scene, tells and rng.random() < MIRRORED_SHARE)
+
+
+def try_case(method: Method, case: Case) -> Trial:
+    trace = trace_ball(list(case.paths), method)
+    return Trial(trace.reading, trace.view.verdict if trace.view else None, int(case.label) if case.label else None)
+
+
+def least_safe_threshold(trials: Sequence[Trial], allowed: float) -> float:
+    """Return the confidence above which at most a share of the trials are wrong calls."""
+    wrong = sorted((trial.reading.confidence for trial in trials if trial.wrong), reverse=True)
+    beyond = wrong[int(allowed * len(trials)) :]
+    return min(math.floor(beyond[0] * 1e6 + 1) / 1e6, 1) if beyond else 0
+
+
+def try_page(method: PageMethod, fonts: Fonts, seed: int, index: int) -> tuple[dict[str, float], bool]:
+    """Read a rendered grid, and return its features, which a refusal by the rules has none of, and if it is right."""
+    rng = np.random.default_rng([seed, index])
+    case = sheet_case(fonts, *_puzzle(seed, index % PUZZLES), rng)
+    sheet = read_sheet(Photo(case.picture, case.picture.shape[1::-1]), GridOutline(case.crossings, 1))
+    if not sheet.glyphs:
+        return {}, False
+    verdict = decide(judge_cells(sheet, score_glyphs(sheet.glyphs, 0, method.recognizer), method), PAGE_UNFITTED)
+    truth, known = case.digits * (case.roles == Role.GIVEN), case.roles != UNLABELLED
+    return verdict.features, bool(
+        np.all((np.ravel(verdict.reading.guess or ()) == truth)[known]) and Role.HIDDEN not in case.roles
     )
 
 
-def run_trials(method: Method, fonts: Fonts, count: int, seed: int) -> Iterator[Trial]:
-    """Read harsh balls and scenes of every kind in turn, some mirrored or with no number, under unfitted weights."""
-    mixture, method = Mixture(fonts), replace(method, rules=replace(method.rules, weights=UNFITTED))
-    harsh = (scene for scene in harsh_scenes(fonts, 2 * count, seed + 1) if not is_misprint(scene))
-    for index in range(count):
-        rng = np.random.default_rng([seed, index])
-        scene = mixture.scene(rng) if index % 2 else next(harsh)
-        tells = bool(scene.balls) and not set(scene.ball.text) <= set("018")  # a mirror leaves those digits as they are
-        yield try_scene(method, scene, tells and rng.random() < MIRRORED_SHARE)
+@cache
+def _puzzle(seed: int, index: int) -> tuple[Array, Array]:
+    return random_puzzle(np.random.default_rng([seed, index]))
 
 
 def fit_weights(trials: Iterable[Trial]) -> dict[str, float]:
@@ -76,15 +124,16 @@ def fit_weights(trials: Iterable[Trial]) -> dict[str, float]:
             digits.append((trial.verdict.features, trial.truth in numbers))
             if trial.verdict.way_features and trial.truth in numbers and not trial.mirrored:
                 ways.append((trial.verdict.way_features, trial.truth == numbers[0]))
-    return UNFITTED | _logistic(digits) | _logistic(ways)
+    return UNFITTED | fit_logistic(digits, UNFITTED) | fit_logistic(ways, UNFITTED)
 
 
-def _logistic(cases: Sequence[tuple[dict[str, float], bool]]) -> dict[str, float]:
+def fit_logistic(cases: Sequence[tuple[dict[str, float], bool]], start: dict[str, float]) -> dict[str, float]:
+    """Return the weights by which the cases' features give the log odds of their outcomes."""
     names = list(cases[0][0]) if cases else []
     terms = np.array([list(features.values()) for features, _ in cases], float).reshape(len(cases), len(names))
     right, prior = (
         np.array([outcome for _, outcome in cases], float),
-        np.array([UNFITTED.get(name, 0) for name in names]),
+        np.array([start.get(name, 0) for name in names]),
     )
 
     def cost(weights: Array) -> float:

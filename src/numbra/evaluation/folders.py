@@ -10,7 +10,7 @@ from typing import Any
 from numbra.arguments import PathName, output_file
 from numbra.datasets.labels import Case, load_folder
 from numbra.errors import LabelError, UsageError
-from numbra.evaluation.comparison import Comparison, compare_runs, label_caveat
+from numbra.evaluation.comparison import Comparison, compare_runs, label_caveat, overall_order
 from numbra.evaluation.scoring import Outcome, Run, read_cases, unseen
 from numbra.evaluation.summary import Summary
 from numbra.model.recognizer import Recognizer
@@ -23,13 +23,17 @@ from numbra.reader import Reader
 class Evaluation:
     """One recognizer on one folder: `summary` has the counts, and `run.judged` each reading.
 
-    Left out are the `unreadable` pictures, given by their errors, and the `trained_on` cases that a model has seen.
+    Left out are the `unreadable` pictures, given by their errors, and the cases that a model has `seen`, by name.
     """
 
     summary: Summary
     run: Run
     unreadable: list[str]
-    trained_on: int
+    seen: list[str]
+
+    @property
+    def trained_on(self) -> int:
+        return len(self.seen)
 
     @property
     def wrong(self) -> list[Case]:
@@ -47,10 +51,11 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class Comparisons:
-    """An evaluation for each recognizer, all on the same cases, and the verdict on each pair."""
+    """An evaluation for each recognizer, all on the same cases, the verdict on each pair, and one overall `order`."""
 
     evaluations: list[Evaluation]
     pairs: list[Comparison]
+    order: str
 
 
 def evaluate(
@@ -97,16 +102,22 @@ def compare(
     evaluations = _evaluate_all(Path(folder), readers, progress)
     runs = [evaluation.run for evaluation in evaluations]
     pairs = [compare_runs(*pair) for pair in combinations(runs, 2)]
+    order, first_result = overall_order(runs, pairs), evaluations[0]
     if page:
-        write_report(page, Path(folder).resolve().name, runs, pairs)
-    return Comparisons(evaluations, pairs)
+        left_out = [
+            *first_result.unreadable,
+            *(f"{name}: a model here has learned from it" for name in first_result.seen),
+        ]
+        write_report(page, Path(folder).resolve().name, runs, pairs, order, left_out)
+    return Comparisons(evaluations, pairs, order)
 
 
 def _evaluate_all(folder: Path, readers: list[Reader], progress: Progress) -> list[Evaluation]:
     labelled = load_folder(folder)
     cases, total = unseen(labelled.cases, readers), len(labelled.cases)
-    if seen := total - len(cases):
-        progress.note(f"Left out {seen} of the {total} cases, as a model here was trained on their pictures.")
+    new = set(cases)
+    if seen := [case.name for case in labelled.cases if case not in new]:
+        progress.note(f"Left out {len(seen)} of the {total} cases, as a model here was trained on their pictures.")
     runs, errors = read_cases(progress.track(cases, "Reading", len(cases)), labelled.sudoku, readers)
     for error in errors:
         progress.warn(f"{error}; left out")

@@ -32,7 +32,9 @@ class Opinion:
     crops: list[tuple[str, str]]
 
 
-def write_report(path: Path, folder: str, runs: list[Run], comparisons: list[Comparison]) -> None:
+def write_report(
+    path: Path, folder: str, runs: list[Run], comparisons: list[Comparison], order: str, left_out: list[str]
+) -> None:
     rows = list(zip(*(run.judged for run in runs), strict=True))
     disputed = [row for row in rows if len({result.outcome for result in row}) > 1 or row[0].outcome is Outcome.WRONG]
     disputed.sort(key=lambda row: all(result.outcome is not Outcome.WRONG for result in row))
@@ -46,6 +48,8 @@ def write_report(path: Path, folder: str, runs: list[Run], comparisons: list[Com
         .from_string(template)
         .render(
             folder=folder,
+            order=order,
+            left_out=left_out,
             summaries=[Summary.of(run) for run in runs],
             comparisons=comparisons,
             curve=_curve(runs),

@@ -1,118 +1,143 @@
-"""From upright, scored glyphs to a proper puzzle, or to a refusal that names the cells at fault."""
+"""From judged cells to a proper puzzle, or to a refusal that names the cells at fault."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import SupportsInt
 
 import numpy as np
 
 from numbra.frontend.arrays import Array
-from numbra.frontend.sudoku.sheet import FEWEST_GIVENS, Sheet
-from numbra.model.recognizer import Calibration
+from numbra.frontend.sudoku.content import Content, Role
+from numbra.frontend.sudoku.sheet import FEWEST_GIVENS
 from numbra.results import Cell, Code, Grid, Repair, SudokuReading, name_cells
 from numbra.rules import SearchLimitError, Solver, conflicts
-from numbra.sudoku.entries import find_entries
-from numbra.sudoku.givens import Likeness
-from numbra.sudoku.orientation import Turn
-from numbra.sudoku.repair import Doubt, settle
+from numbra.sudoku.cells import Cells
+from numbra.sudoku.entries import read_entries
+from numbra.sudoku.repair import NEGLIGIBLE, Doubt, Settled, settle
 
 MIN_CONFIDENCE = 0.9
-FAINTEST_RUNNER_UP = 0.002  # of the best score: to take a fainter one would be to invent a digit
-SURE_ODDS = 5.0  # log odds beyond which a glyph surely is a given, or surely is not
-ODDS_TRUST = 0.65  # those odds add up cues that are not independent
+FAINTEST_RUNNER_UP = 0.002  # of the best chance: to take a fainter one would be to invent a digit
+LEAST_RISK = 1e-4  # no page is right more often than this allows
+UNFITTED = {"base": 0.0, "odds of the cells": 1.0, "repairs": -0.3, "unlikeliness of the repairs": -0.2}
 
 
-def decide(sheet: Sheet, turn: Turn, likeness: Likeness, calibration: Calibration) -> SudokuReading:
-    solver, cells = Solver(), np.array(turn.cells)
-    given, entry = likeness.odds > 0, np.zeros(len(cells), bool)
+@dataclass(frozen=True)
+class PageVerdict:
+    """`features` add up, by the model's weights, to the log odds that the givens are right."""
+
+    reading: SudokuReading
+    features: dict[str, float] = field(default_factory=dict)
+
+
+def decide(cells: Cells, weights: Mapping[str, float]) -> PageVerdict:
+    board = ((cells.as_given.argmax(1) + 1) * (cells.roles.argmax(1) == Role.GIVEN)).tolist()
     try:
-        typed = np.flatnonzero(given | (likeness.legible & (likeness.odds > -SURE_ODDS)))
-        glyphs = [turn.glyphs[index] for index in typed]
-        entry[typed[find_entries(sheet, glyphs, turn.digits[typed].tolist(), solver)]] = True
-        given &= ~entry
-        reading = _apply_rules(turn, likeness, given, entry, calibration, solver)
+        verdict = _apply_rules(cells, board, weights, Solver())
     except SearchLimitError:
         reason = "the search for a solution reached its limit, as it does for no published puzzle"
-        reading = SudokuReading(code=Code.SEARCH_LIMIT, reason=reason, guess=_grid(_board(turn, given)))
-    left_out = np.ravel(reading.guess or ())[cells] == 0
-    return replace(reading, written=_cells(cells[likeness.legible & left_out & ~entry]), entries=_cells(cells[entry]))
+        verdict = PageVerdict(SudokuReading(code=Code.SEARCH_LIMIT, reason=reason, guess=_grid(board)))
+    shown, left_out = cells.contents.argmax(1), np.ravel(verdict.reading.guess or ()) == 0
+    entered = left_out & (cells.roles[:, Role.ENTRY] + cells.roles[:, Role.GIVEN] > 0.5)
+    typed = entered & (shown == Content.PRINTED)
+    written = (entered & ~typed) | (left_out & (shown == Content.NOTES))
+    listed = replace(verdict.reading, written=_cells(np.flatnonzero(written)), entries=_cells(np.flatnonzero(typed)))
+    return replace(verdict, reading=listed)
 
 
-def _apply_rules(
-    turn: Turn, likeness: Likeness, given: Array, entry: Array, calibration: Calibration, solver: Solver
-) -> SudokuReading:
-    board = _board(turn, given)
-    doubts = _doubts(turn, likeness, given, entry, calibration)
-    settled = settle(board, doubts, solver)
+def _apply_rules(cells: Cells, board: list[int], weights: Mapping[str, float], solver: Solver) -> PageVerdict:
+    doubts = _doubts(cells, board)
+    hidden = np.flatnonzero(cells.roles.argmax(1) == Role.HIDDEN).tolist()
+    settled = None if hidden else settle(board, doubts, solver)
     guess = settled.board if settled else board
     reading = SudokuReading(
         guess=_grid(guess),
-        confidence=settled.share if settled else 0.0,
-        cell_confidence=_cell_confidence(turn, likeness, guess, entry),
+        cell_confidence=tuple(map(tuple, _support(cells, guess).round(4).reshape(9, 9).tolist())),
         doubtful=_cells({doubt.cell for doubt in doubts}),
-        repairs=tuple(
-            Repair(divmod(cell, 9), board[cell], guess[cell]) for cell in range(81) if guess[cell] != board[cell]
-        ),
+        repairs=tuple(Repair(divmod(at, 9), board[at], guess[at]) for at in range(81) if guess[at] != board[at]),
     )
     if not settled:
-        code, reason, blamed = _fault(board, [doubt.cell for doubt in doubts], solver)
-        return replace(reading, code=code, reason=reason, faults=_cells(blamed))
-    if settled.share < MIN_CONFIDENCE:
-        faults = _cells(settled.contested)
+        code, reason, blamed = _hidden(cells, hidden) if hidden else _fault(board, doubts, solver)
+        return PageVerdict(replace(reading, code=code, reason=reason, faults=_cells(blamed)))
+
+    features = _features(cells, board, doubts, settled)
+    confidence = (1 + math.tanh(sum(weights.get(name, 0) * value for name, value in features.items()) / 2)) / 2
+    if confidence < MIN_CONFIDENCE:
+        faults = _cells(settled.contested if settled.share < MIN_CONFIDENCE else [_support(cells, guess).argmin()])
         reason = f"two readings each make a proper puzzle; they differ at {name_cells(faults)}"
-        return replace(reading, code=Code.UNSURE, reason=reason, faults=faults)
-    if faults := _cells(
-        cell for cell in np.array(turn.cells)[likeness.unexplained & ~entry] if not settled.board[cell]
-    ):
-        reason = f"the ink at {name_cells(faults)} may be a given, but cannot be read"
-        return replace(reading, code=Code.UNSURE, reason=reason, faults=faults, confidence=settled.share / 2)
-    return replace(reading, solution=_grid(solver.solutions(settled.board)[0]))
+        if settled.share >= MIN_CONFIDENCE:
+            reason = f"the puzzle is not read surely enough; the weakest cell is {name_cells(faults)}"
+        return PageVerdict(
+            replace(reading, code=Code.UNSURE, reason=reason, faults=faults, confidence=confidence), features
+        )
+    solution = solver.solutions(guess)[0]
+    filled = read_entries(cells, guess, solution)
+    mistakes = _cells(at for at in range(81) if filled[at] not in (0, solution[at]))
+    reading = replace(reading, confidence=confidence, solution=_grid(solution), filled=_grid(filled), mistakes=mistakes)
+    return PageVerdict(reading, features)
 
 
-def _doubts(turn: Turn, likeness: Likeness, given: Array, entry: Array, calibration: Calibration) -> list[Doubt]:
-    doubts = []
-    unsure = (turn.scores.sureness < calibration.sure_cell) | (np.abs(likeness.odds) < SURE_ODDS)
-    for index in np.flatnonzero(unsure).tolist():
-        cell, scores, odds = turn.cells[index], turn.scores.classes[index, 1:10] + 1e-9, float(likeness.odds[index])
-        second, first = np.argsort(scores)[-2:].tolist()
-        ratio = float(scores[second] / scores[first])
-        if given[index] and turn.scores.sureness[index] < calibration.sure_cell and ratio > FAINTEST_RUNNER_UP:
-            doubts.append(Doubt(cell, second + 1, ratio))
-        if abs(odds) < SURE_ODDS and likeness.legible[index] and not entry[index]:
-            doubts.append(Doubt(cell, 0 if given[index] else first + 1, float(np.exp(-ODDS_TRUST * abs(odds)))))
+def _doubts(cells: Cells, board: list[int]) -> list[Doubt]:
+    doubts, given = [], cells.roles[:, Role.GIVEN]
+    absent = cells.roles[:, Role.NOTHING] + cells.roles[:, Role.ENTRY]
+    ratios = np.where(board, absent / (given + 1e-9), given / (absent + 1e-9)).clip(max=1)
+    for at in np.flatnonzero(ratios > NEGLIGIBLE).tolist():
+        doubts.append(Doubt(at, 0 if board[at] else int(cells.as_given[at].argmax()) + 1, float(ratios[at])))
+    for at in np.flatnonzero(np.array(board, bool) & ~cells.sure).tolist():
+        second, first = np.argsort(cells.as_given[at])[-2:].tolist()
+        if (ratio := float(cells.as_given[at, second] / cells.as_given[at, first])) > FAINTEST_RUNNER_UP:
+            doubts.append(Doubt(at, second + 1, ratio))
     return doubts
 
 
-def _fault(board: list[int], doubtful: list[int], solver: Solver) -> tuple[Code, str, list[int]]:
+def _features(cells: Cells, board: list[int], doubts: list[Doubt], settled: Settled) -> dict[str, float]:
+    """The rules have weighed the doubts. What is left are the fainter ones, and the givens that may be hidden."""
+    given, hidden = cells.roles[:, Role.GIVEN], cells.roles[:, Role.HIDDEN]
+    faint = np.minimum(given, 1 - given - hidden).clip(0)
+    right = settled.share * float(np.prod(1 - hidden) * np.prod(1 - faint[faint < NEGLIGIBLE]))
+    taken = [doubt.ratio for doubt in doubts if settled.board[doubt.cell] == doubt.other != board[doubt.cell]]
+    return {
+        "base": 1,
+        "odds of the cells": math.log((right + LEAST_RISK) / (1 - right + LEAST_RISK)),
+        "repairs": len(taken),
+        "unlikeliness of the repairs": -sum(map(math.log, taken)),
+    }
+
+
+def _hidden(cells: Cells, hidden: list[int]) -> tuple[Code, str, list[int]]:
+    if covered := [at for at in hidden if cells.contents[at].argmax() == Content.COVERED]:
+        return Code.COVERED, f"something covers {name_cells(_cells(covered))}, where a given may be", covered
+    return Code.UNSURE, f"the ink at {name_cells(_cells(hidden))} may be a given, but cannot be read", hidden
+
+
+def _fault(board: list[int], doubts: list[Doubt], solver: Solver) -> tuple[Code, str, list[int]]:
     if clashing := conflicts(board):
         return Code.CONFLICT, f"a digit stands twice in a row, column or box: {name_cells(_cells(clashing))}", clashing
     givens = [cell for cell in range(81) if board[cell]]
     if solutions := solver.solutions(board):
         differing = [cell for cell in range(81) if solutions[0][cell] != solutions[-1][cell]]
-        cause = "too few for any puzzle" if len(givens) < FEWEST_GIVENS else "one may be missing or hidden"
-        return Code.SEVERAL_SOLUTIONS, f"the {len(givens)} givens read allow several solutions; {cause}", differing
+        reason = f"the {len(givens)} givens read allow several solutions; "
+        if len(givens) < FEWEST_GIVENS:
+            reason += "they are too few for any puzzle"
+        elif doubts:
+            reason += "one may be missing or hidden"
+        else:
+            reason += "every cell was read surely, so the puzzle is not a proper one, or has rules of its own"
+        return Code.SEVERAL_SOLUTIONS, reason, differing
     suspects = [cell for cell in givens if solver.solutions([*board[:cell], 0, *board[cell + 1 :]])]
-    suspects = suspects or doubtful or givens
+    suspects = suspects or sorted({doubt.cell for doubt in doubts}) or givens
     return Code.NO_SOLUTION, f"the givens read have no solution; check {name_cells(_cells(suspects))}", suspects
 
 
-def _cell_confidence(turn: Turn, likeness: Likeness, board: list[int], entry: Array) -> tuple[tuple[float, ...], ...]:
+def _support(cells: Cells, board: list[int]) -> Array:
     """Return how well the picture alone supports what each cell of the board holds."""
-    present, digits = (1 + np.tanh(likeness.odds / 2)) / 2 * ~entry, np.array(board)[turn.cells]
-    share = turn.scores.classes[np.arange(len(digits)), digits] / (turn.printed + 1e-9)
-    confidence = np.ones(81)
-    confidence[turn.cells] = np.where(digits, present * share, 1 - present)
-    return tuple(map(tuple, confidence.round(4).reshape(9, 9).tolist()))
-
-
-def _board(turn: Turn, given: Array) -> list[int]:
-    board = np.zeros(81, int)
-    board[turn.cells] = turn.digits * given
-    return list(board.tolist())
+    given, digit = cells.roles[:, Role.GIVEN], cells.as_given[np.arange(81), np.array(board) - 1]
+    return np.asarray(np.where(board, given * digit, 1 - given - cells.roles[:, Role.HIDDEN]).clip(0, 1))
 
 
 def _grid(board: Sequence[int]) -> Grid:
     return tuple(tuple(board[start : start + 9]) for start in range(0, 81, 9))
 
 
-def _cells(indices: Iterable[int]) -> tuple[Cell, ...]:
-    return tuple(divmod(int(index), 9) for index in sorted(indices))
+def _cells(indices: Iterable[SupportsInt]) -> tuple[Cell, ...]:
+    return tuple(sorted(divmod(int(index), 9) for index in indices))

@@ -1,21 +1,26 @@
 """Read a Sudoku: every stage in order, with what each one made."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from numbra.frontend.arrays import Array
 from numbra.frontend.image import Photo, Source
 from numbra.frontend.stopwatch import Stopwatch
+from numbra.frontend.sudoku.content import CONTENT, Content, Role
 from numbra.frontend.sudoku.grid import PROMINENT, GridOutline
 from numbra.frontend.sudoku.scene import SudokuScene
 from numbra.frontend.sudoku.sheet import Sheet
+from numbra.frontend.sudoku.variants import is_jigsaw, other_size
 from numbra.model.recognizer import Recognizer
 from numbra.results import Code, SudokuReading
-from numbra.sudoku.decision import decide
-from numbra.sudoku.givens import FEWEST_DIGITS, compare_glyphs, look_again
+from numbra.sudoku.cells import Cells, judge_cells
+from numbra.sudoku.decision import UNFITTED, decide
+from numbra.sudoku.method import PageMethod
 from numbra.sudoku.orientation import Turn, find_upright
 
+FEWEST_DIGITS = 10  # with fewer it is a crossword or a table, not a puzzle that was read badly
+FEWEST_CAGED = 12  # cells of a killer
 NO_GRID = SudokuReading(code=Code.NO_GRID, reason="no whole 9×9 grid is in view")
 NO_PUZZLE = SudokuReading(code=Code.NO_PUZZLE, reason="a grid is in view, but too few printed digits show in it")
 SOLUTION_ONLY = SudokuReading(
@@ -34,36 +39,66 @@ class SudokuTrace:
     crossings: Array | None = None
     sheet: Sheet | None = None
     turn: Turn | None = None
+    cells: Cells | None = None
+    features: dict[str, float] = field(default_factory=dict)
 
 
-def trace_sudoku(source: Source, recognizer: Recognizer) -> SudokuTrace:
+def trace_sudoku(source: Source, method: PageMethod) -> SudokuTrace:
     """Read the largest grid that holds digits. If that one is refused, no smaller one stands in for it."""
     scene, traces = SudokuScene(source), []
     for grid, sheet in scene.sheets():
-        traces.append(_read_grid(scene, grid, sheet, recognizer))
+        traces.append(_read_grid(scene, grid, sheet, method))
         if traces[-1].reading.code != Code.NO_PUZZLE:
             return traces[-1]
-        if traces[-1].turn and traces[-1].sheet and not traces[-1].sheet.chequered:
+        if traces[-1].turn and not sheet.chequered:
             break  # it may be the puzzle, too blurred to read
-    return traces[0] if traces else SudokuTrace(scene.photo, scene.watch, recognizer)
+    if traces:
+        return traces[0]
+    return SudokuTrace(scene.photo, scene.watch, method.recognizer, _other_size(scene, None) or NO_GRID)
 
 
-def _read_grid(scene: SudokuScene, grid: GridOutline, sheet: Sheet, recognizer: Recognizer) -> SudokuTrace:
-    photo, watch = scene.photo, scene.watch
-    if len(sheet.glyphs) < FEWEST_DIGITS:
-        return SudokuTrace(photo, watch, recognizer, NO_PUZZLE, grid.crossings, sheet)
-    turn = find_upright(sheet.glyphs, recognizer)
-    watch.lap("scores")
-    likeness = compare_glyphs(turn, sheet.flat)
-    if likeness and likeness.unexplained.any():
-        turn = look_again(turn, likeness, recognizer)
-        likeness = compare_glyphs(turn, sheet.flat)
-    reading = decide(sheet, turn, likeness, recognizer.calibration) if likeness else NO_PUZZLE
-    watch.lap("decision")
-    if reading.guess and np.all(reading.guess) and grid.area < PROMINENT * np.prod(photo.pixels.shape[:2]):
+def trace_sudokus(source: Source, method: PageMethod) -> list[SudokuTrace]:
+    """Read every grid that holds a puzzle, the largest first. Crosswords and printed solutions are left out."""
+    scene = SudokuScene(source)
+    traces = (_read_grid(scene, grid, sheet, method) for grid, sheet in scene.sheets(every=True))
+    return [trace for trace in traces if trace.reading.code != Code.NO_PUZZLE]
+
+
+def _read_grid(scene: SudokuScene, grid: GridOutline, sheet: Sheet, method: PageMethod) -> SudokuTrace:
+    trace = SudokuTrace(scene.photo, scene.watch, method.recognizer, NO_PUZZLE, grid.crossings, sheet)
+    if len(sheet.glyphs) >= FEWEST_DIGITS:
+        trace.turn = find_upright(sheet.glyphs, method.recognizer)
+        scene.watch.lap("scores")
+        trace.cells = judge_cells(sheet, trace.turn, method)
+        scene.watch.lap("cells")
+        if np.count_nonzero(trace.cells.roles.argmax(1) == Role.GIVEN) >= FEWEST_DIGITS:
+            verdict = decide(trace.cells, method.page_weights or UNFITTED)
+            trace.reading, trace.features = verdict.reading, verdict.features
+        trace.crossings = np.rot90(grid.crossings, trace.turn.quarters)
+    reading = trace.reading
+    if reading.guess and np.all(reading.guess) and grid.area < PROMINENT * np.prod(scene.photo.pixels.shape[:2]):
         reading = SOLUTION_ONLY
-    upright = GridOutline(np.rot90(grid.crossings, turn.quarters), grid.ruled)
-    corners = ((upright.corners + 0.5) * photo.shrunk_by - 0.5).round(1).tolist()
-    return SudokuTrace(
-        photo, watch, recognizer, replace(reading, corners=tuple(map(tuple, corners))), upright.crossings, sheet, turn
+    elif not reading.accepted and not trace.features and not sheet.chequered:
+        reading = _other_size(scene, grid) or _other_rules(sheet, method) or reading
+    scene.watch.lap("decision")
+    if trace.turn and trace.crossings is not None:
+        corners = (GridOutline(trace.crossings, grid.ruled).corners + 0.5) * scene.photo.shrunk_by - 0.5
+        reading = replace(reading, corners=tuple(map(tuple, corners.round(1).tolist())))
+    return replace(trace, reading=reading)
+
+
+def _other_size(scene: SudokuScene, grid: GridOutline | None) -> SudokuReading | None:
+    side = other_size(scene.photo.grey, grid)
+    return (
+        SudokuReading(code=Code.OTHER_SIZE, reason=f"the grid is {side}×{side}, and only 9×9 is read") if side else None
     )
+
+
+def _other_rules(sheet: Sheet, method: PageMethod) -> SudokuReading | None:
+    if is_jigsaw(sheet.grey):
+        return SudokuReading(code=Code.JIGSAW, reason="this is a jigsaw Sudoku; only puzzles with 3×3 boxes are read")
+    turns = (sheet.patches.turned(quarters).pictures for quarters in range(4) if len(sheet.patches.cells))
+    shown = (method.judge.run("cells", pictures)[:, CONTENT].argmax(1) for pictures in turns)
+    if any(np.count_nonzero(contents == Content.CAGE) >= FEWEST_CAGED for contents in shown):
+        return SudokuReading(code=Code.KILLER, reason="this is a killer Sudoku; its cages and their sums are not read")
+    return None

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from numbra.frontend.sudoku.cells import Patches
+from numbra.frontend.sudoku.cells import Quads
 from numbra.frontend.sudoku.grid import find_grids
 from numbra.frontend.sudoku.lattice import Lattice, find_lattices
 from numbra.frontend.sudoku.mesh import Mesh
@@ -36,7 +36,7 @@ def test_patches_link_across_a_missing_row_and_a_stray_is_left_out():
     places = PLACES[PLACES[:, 1] != 3]
     sides = np.stack([seen(places + step) - seen(places - step) for step in 0.9 * CORNERS[:2]], 1)
     stray = seen(np.array([[4.5, 3.0]]))
-    (lattice,) = find_lattices(Patches(np.vstack([seen(places), stray]), np.vstack([sides, sides[:1]])), count=3)
+    (lattice,) = find_lattices(Quads(np.vstack([seen(places), stray]), np.vstack([sides, sides[:1]])), count=3)
     found = lattice.to_cells(seen(places))
     assert len(lattice.places) == len(places)
     assert found - found[0] == pytest.approx(places, abs=0.01)

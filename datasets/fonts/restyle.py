@@ -1,0 +1,44 @@
+"""Redraw a font's glyphs as another typeface might have them. Few of the world's balls are set in an open font."""
+
+import cv2
+import numpy as np
+
+from numbra.frontend.arrays import Grey
+
+MARGIN_PX = 10
+BEND = 0.035  # the spread by which the parts of a glyph shift, in its heights
+LONG_FLAG = (0.17, 0.32), (0.12, 0.28), (0, 0.2)  # a flag's reach, pen and droop, in heights
+FLAGGED_SHARE, CROSSED_SHARE = 0.3, 0.04  # of the styles: with such a 1, and with a bar through the 7
+
+
+def restyle(glyph: Grey, text: str, stem_px: float, style: int) -> Grey:
+    """Return a glyph bent, and with its strokes thickened, thinned or rounded. One `style` treats all glyphs alike."""
+    rng = np.random.default_rng(style)
+    rounding, level, quirk = stem_px * rng.uniform(0.05, 0.25), rng.uniform(60, 140), rng.random()
+    if text == "1" and quirk < FLAGGED_SHARE:
+        glyph = long_flagged_one(len(glyph), stem_px, rng)
+    elif text == "7" and quirk > 1 - CROSSED_SHARE:
+        glyph, (height, width) = glyph.copy(), glyph.shape
+        glyph[height // 2 : height // 2 + round(0.6 * stem_px), width // 6 : width - width // 12] = 255
+    padded = np.pad(glyph, MARGIN_PX)
+    shifts = np.random.default_rng([style, *text.encode()]).normal(0, BEND * len(glyph), (3, 2, 2)) * (0.6, 1)
+    shifts[::2, :, 1] *= 0.2  # the top and the foot stay on their lines
+    shifts *= 0.3 if text == "1" else 1  # leaning, it would be a 7
+    places = np.indices(padded.shape, np.float32)[::-1].transpose(1, 2, 0)
+    places = places + cv2.resize(shifts.astype(np.float32), padded.shape[::-1], interpolation=cv2.INTER_CUBIC)
+    bent = cv2.remap(padded, np.ascontiguousarray(places), None, cv2.INTER_LINEAR)
+    soft = cv2.GaussianBlur(bent, (0, 0), max(rounding, 0.3))
+    drawn = np.clip((soft - np.float32(level)) * (1 + rounding) + 127, 0, 255).astype(np.uint8)
+    drawn[soft < 16] = 0
+    hairlines = bent * (cv2.dilate(drawn, np.ones((5, 5), np.uint8)) < 128)  # they must not vanish
+    drawn = np.maximum(drawn, cv2.dilate(hairlines, np.ones((2, 2), np.uint8)))
+    left, top, width, height = cv2.boundingRect((drawn > 40).view(np.uint8))
+    return drawn[top : top + height, left : left + width] if width else glyph
+
+
+def long_flagged_one(height_px: int, stem_px: float, rng: np.random.Generator) -> Grey:
+    """Return a 1 with a long flag and no foot. Few fonts have one, and blurred it is much like a 7."""
+    flag, pen, droop = (int(height_px * rng.uniform(*span)) for span in LONG_FLAG)
+    glyph, pen = np.zeros((height_px, flag + max(round(stem_px), 3)), np.uint8), min(pen, round(1.2 * stem_px))
+    glyph[:, flag:] = 255
+    return cv2.fillConvexPoly(glyph, np.array([(0, droop), (flag, 0), (flag, pen), (0, droop + pen)], np.int32), 255)

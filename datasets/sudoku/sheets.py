@@ -1,0 +1,296 @@
+"""Grids of every style, played in every way and photographed, with the truth of each cell.
+
+The cell network learns here.
+"""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from numbra.datasets.crops import pick
+from numbra.datasets.fonts.catalogue import Font, Fonts
+from numbra.datasets.handwriting import Hand
+from numbra.datasets.sudoku import marks
+from numbra.datasets.sudoku.artwork import (
+    CELL_PX,
+    MARGIN_PX,
+    SIDE_PX,
+    Colour,
+    Look,
+    draw_lines,
+    middle_of,
+    print_digit,
+    print_notes,
+    stamp,
+)
+from numbra.datasets.sudoku.variety import bright_ink, mixed, random_look, random_shades
+from numbra.datasets.wear import clouds, compress
+from numbra.frontend.arrays import Array, Picture
+from numbra.frontend.sudoku.content import Content, Role
+
+UNLABELLED = -1
+HIDES, GRAZES = 0.55, 0.12  # shares of a cell's middle under a cover; in between, the cell is left unlabelled
+MISTAKES = 0.04  # of the entries
+_NOISE = np.random.default_rng(0).standard_normal((2 * SIDE_PX, SIDE_PX, 3), np.float32)
+
+
+@dataclass(frozen=True)
+class SheetCase:
+    """The arrays have a row for each cell. `crossings` are where a grid finder might put the lines in the picture."""
+
+    picture: Picture
+    crossings: Array
+    contents: Array
+    roles: Array
+    digits: Array
+    forms: Array
+
+
+class _Sheet:
+    def __init__(self, fonts: Fonts, givens: Array, solution: Array, rng: np.random.Generator) -> None:
+        self.rng, self.fonts, self.givens, self.solution = rng, fonts, givens, solution
+        self.app = rng.random() < 0.3
+        self.look, self.font = random_look(rng, self.app), self._any_font()
+        self.shades = random_shades(self.look, givens, solution, self.app, rng)
+        self.canvas = draw_lines(self.look, self.shades)
+        self.contents, self.roles, self.digits = (np.zeros(81, int) for _ in range(3))
+        self.forms = np.full((81, 4), np.nan, np.float32)
+        self.free: list[int] = rng.permutation(np.flatnonzero(givens == 0)).tolist()
+
+    def _any_font(self) -> Font:
+        kind, fonts = self.rng.random(), self.fonts
+        if kind < 0.07 and fonts.old_style:
+            return pick(fonts.old_style, self.rng)
+        return pick(fonts.printed, self.rng).restyled(self.rng) if kind < 0.6 else pick(fonts.printed, self.rng)
+
+    def _take(self) -> list[int]:
+        """Return the cells that a player has filled: a few, many or all."""
+        share = pick((1, 1, self.rng.random(), self.rng.random(), 0.12 * self.rng.random()), self.rng)
+        count = max(round(share * len(self.free)), 1)
+        taken, self.free = self.free[:count], self.free[count:]
+        return taken
+
+    def _answer(self, cell: int) -> int:
+        return int(self.rng.integers(1, 10) if self.rng.random() < MISTAKES else self.solution[cell])
+
+    def _record(self, cell: int, content: Content, role: Role, digit: int, form: tuple[float, ...]) -> None:
+        self.contents[cell], self.roles[cell], self.digits[cell] = content, role, digit
+        height, x, y, stroke = form
+        self.forms[cell] = np.log(height / 0.5), x / CELL_PX, y / CELL_PX, np.log(stroke * height / 0.06)
+
+    def _print(self, cell: int, digit: int, role: Role, font: Font, look: Look, ink: Colour) -> None:
+        ground = self.shades.get(cell, look.paper)
+        if abs(sum(ground) - sum(ink)) < 170:  # apps keep a digit legible on its highlight
+            ink = (255, 255, 255) if sum(ground) < 400 else (0, 0, 0)
+        print_digit(self.canvas, cell, str(digit), font, look, ink)
+        content = (
+            Content.WRITTEN
+            if font.path and font.path in {each.path for each in self.fonts.handwritten}
+            else Content.PRINTED
+        )
+        self._record(cell, content, role, digit, (look.digit_height, *look.offset, _stroke(font.glyph("8"))))
+
+    def print_givens(self) -> None:
+        rng, look, cells, font = self.rng, self.look, np.flatnonzero(self.givens), self.font
+        inks, kind = dict.fromkeys(cells.tolist(), look.ink), rng.random()
+        if self.app and kind < 0.25:  # every copy of the chosen digit
+            inks |= dict.fromkeys(
+                np.flatnonzero(self.givens == rng.integers(1, 10)).tolist(), pick((look.entry, bright_ink(rng)), rng)
+            )
+        elif kind > 0.985 and len(cells) < 31:  # a picture drawn in givens of two colours
+            inks |= dict.fromkeys(rng.choice(cells, len(cells) // 2).tolist(), bright_ink(rng))
+        elif 0.96 < kind < 0.98 and self.fonts.handwritten:
+            font = pick(self.fonts.handwritten, rng)
+        for cell, ink in inks.items():
+            worn = mixed(ink, look.paper, rng.uniform(0, 0.7) * (not self.app and rng.random() < 0.02))
+            self._print(cell, int(self.givens[cell]), Role.GIVEN, font, look, worn)
+
+    def type_entries(self) -> None:
+        """They differ from the givens in colour, or else in weight or size."""
+        rng, font, look = self.rng, self.font, self.look
+        if rng.random() < 0.35:
+            font, look = self._any_font(), replace(look, digit_height=look.digit_height * rng.uniform(0.85, 1.08))
+        lighter = _stroke(font.glyph("8")) < 0.7 * _stroke(self.font.glyph("8"))
+        ink, astray = look.ink if lighter and rng.random() < 0.6 else look.entry, 2.5 * (rng.random() < 0.15)
+        plain = lighter or np.abs(np.subtract(ink, look.ink)).max() > 45
+        for cell in self._take():
+            digit, placed = self._answer(cell), replace(look, offset=tuple(look.offset + rng.normal(0, astray, 2)))
+            wrong = digit != self.solution[cell] and rng.random() < 0.5
+            self._print(
+                cell,
+                digit,
+                Role.ENTRY if plain else Role.GIVEN,
+                font,
+                placed,
+                (50, 50, 220) if wrong and plain else ink,
+            )
+
+    def type_notes(self) -> None:
+        rng, look = self.rng, self.look
+        ink, height, noted = mixed(look.ink, look.paper, 0.5 * rng.random()), rng.uniform(9, 16), self._take()
+        for cell in noted:
+            print_notes(
+                self.canvas, cell, rng.choice(9, rng.integers(1, 7), replace=False).tolist(), self.font, height, ink
+            )
+            self.contents[cell] = Content.NOTES
+        if rng.random() < 0.5:
+            marks.draw_hints(self.canvas, noted, self.font, rng)
+
+    def write_entries(self, many_hands: bool) -> None:
+        rng, look = self.rng, self.look
+        hand, size, neatness = Hand.random(rng, self.fonts.handwritten), rng.uniform(0.36, 0.8), rng.uniform(0.3, 1)
+        shift, notes, corrections = (
+            rng.normal(0, 2.5, 2),
+            rng.random() * 0.4 * (rng.random() < 0.4),
+            0.05 * (rng.random() < 0.3),
+        )
+        if many_hands:
+            size = rng.uniform(0.32, 0.6)
+        for cell in self._take():
+            hand = replace(Hand.random(rng), pen=rng.uniform(0.09, 0.24)) if many_hands else hand
+            pen = mixed(look.pen, look.paper, 0.3 * rng.random() ** 2)
+            height = min(size * float(np.exp(rng.normal(0, 0.1 * neatness))), 0.92)
+            offset = shift + rng.normal(0, 4.5 * neatness, 2) * min(2.2 * (1 - height), 1)
+            x, y = middle_of(cell) + offset
+            if rng.random() < notes:  # written over them, rubbed out or not
+                marks.write_notes(self.canvas, cell, hand, mixed(pen, look.paper, pick((0, 0.6, 0.8), rng)), True, rng)
+            if rng.random() < corrections:
+                ghost = mixed(pen, look.paper, rng.uniform(0.7, 0.9))
+                stamp(self.canvas, hand.write(int(rng.integers(1, 10)), rng), (x + 3, y), height * CELL_PX, ghost)
+            glyph = hand.write(digit := self._answer(cell), rng)
+            for again in range(1 + (rng.random() < 0.04)):
+                stamp(self.canvas, glyph, (x + 2 * again, y - again), height * CELL_PX, pen)
+            self._record(
+                cell, Content.WRITTEN, Role.ENTRY, digit, (height, *offset, _stroke(glyph) if hand.font else hand.pen)
+            )
+            if rng.random() < corrections / 2:
+                marks.scribble(self.canvas, np.array([x, y]), height * CELL_PX / 2, pen, rng)
+                self._spoil(cell, Content.OTHER, Role.NOTHING)
+        for cell in self.free:
+            if rng.random() < notes:
+                marks.write_notes(self.canvas, cell, hand, look.pen, False, rng)
+                self.contents[cell] = Content.NOTES
+
+    def _spoil(self, cell: int, content: int, role: int) -> None:
+        self.contents[cell], self.roles[cell], self.digits[cell], self.forms[cell] = content, role, 0, np.nan
+
+    def spoil(self) -> None:
+        rng = self.rng
+        if rng.random() < 0.04:
+            for cell in rng.choice(np.flatnonzero(self.givens), 2).tolist():
+                marks.scribble(self.canvas, middle_of(cell), 16, self.look.ink, rng)
+                self._spoil(cell, Content.OTHER, Role.HIDDEN)
+        if rng.random() < 0.02:
+            for cell in self.free[:12]:
+                print_digit(self.canvas, cell, pick(tuple("ACDEFHKMX0"), rng), self.font, self.look, self.look.ink)
+                self._spoil(cell, Content.OTHER, Role.HIDDEN)
+        for _ in range(rng.integers(1, 4) if not self.app and rng.random() < 0.18 else 0):
+            hidden = marks.cover(self.canvas, self.look, rng)
+            for cell in np.flatnonzero(hidden > GRAZES).tolist():
+                self._spoil(cell, *((Content.COVERED, Role.HIDDEN) if hidden[cell] > HIDES else (UNLABELLED,) * 2))
+
+
+def _stroke(glyph: Array) -> float:
+    """Return the width of a glyph's strokes, in its heights: their area over half their outline."""
+    ink = np.pad(glyph > 100, 1)
+    edges = int(np.count_nonzero(ink[1:] != ink[:-1]) + np.count_nonzero(ink[:, 1:] != ink[:, :-1]))
+    return max(2.5 * int(np.count_nonzero(ink)) / max(edges, 1) / len(glyph), 0.02)
+
+
+def sheet_case(fonts: Fonts, givens: Array, solution: Array, rng: np.random.Generator) -> SheetCase:
+    sheet = _Sheet(fonts, givens, solution, rng)
+    photographed, play, softened = not sheet.app or rng.random() < 0.3, rng.random(), False
+    if not sheet.app and rng.random() < 0.25:
+        marks.show_through(sheet.canvas, sheet.font, sheet.look, rng)
+    if rng.random() < 0.02:
+        marks.draw_cages(sheet.canvas, sheet.font, sheet.look, rng)
+        sheet.contents[:], sheet.givens = Content.CAGE, givens * (rng.random(81) < 0.2)
+        play = 1
+    if sheet.givens.any():
+        sheet.print_givens()
+    if play < (0.6 if sheet.app else 0.04):
+        sheet.type_entries()
+    elif not sheet.app and play < 0.68:
+        if softened := rng.random() < 0.22:  # fresh ink can be much crisper than cheap print
+            sheet.canvas = cv2.GaussianBlur(sheet.canvas, (0, 0), sheet.look.digit_height * rng.uniform(1, 7))
+        sheet.write_entries(many_hands=rng.random() < (0.85 if softened else 0.08))
+    if sheet.app and play < 1 and sheet.free and rng.random() < 0.4:
+        sheet.type_notes()
+    sheet.spoil()
+    picture = (
+        _photograph(
+            sheet.canvas,
+            sheet.look.digit_height * (0.3 if softened else 0.7 if Content.WRITTEN in sheet.contents else 1),
+            sheet.app,
+            rng,
+        )
+        if photographed
+        else _screenshot(sheet.canvas, rng)
+    )
+    lines = MARGIN_PX + CELL_PX * np.arange(10.0)
+    crossings = np.stack(np.meshgrid(lines, lines), 2) + _misfit(photographed, rng)
+    shifts = (np.stack(np.meshgrid(lines, lines), 2) - crossings) / CELL_PX
+    sheet.forms[:, 1:3] += (shifts[1:, 1:] + shifts[:-1, 1:] + shifts[1:, :-1] + shifts[:-1, :-1]).reshape(81, 2) / 4
+    return SheetCase(
+        picture, crossings * len(picture) / SIDE_PX - 0.5, sheet.contents, sheet.roles, sheet.digits, sheet.forms
+    )
+
+
+def _misfit(photographed: bool, rng: np.random.Generator) -> Array:
+    """Return how far a grid finder is off at each crossing. Now and then it takes something else for a line."""
+    errors = cv2.resize(rng.normal(0, 2.2 * rng.random() ** 2, (4, 4, 2)), (10, 10)) + rng.normal(
+        0, 0.7 * rng.random(), (10, 10, 2)
+    )
+    errors *= 1 if photographed else 0.3
+    for _ in range(rng.poisson(0.3)):
+        axis, line, start = int(rng.integers(2)), pick((0, 9, int(rng.integers(10))), rng), int(rng.integers(-3, 8))
+        (errors if axis else errors.swapaxes(0, 1))[line, max(start, 0) : start + 6, axis] += rng.uniform(-14, 14)
+    return np.asarray(errors)
+
+
+def _screenshot(canvas: Picture, rng: np.random.Generator) -> Picture:
+    picture = cv2.resize(canvas, (int(rng.integers(240, SIDE_PX)),) * 2, interpolation=cv2.INTER_AREA)
+    return compress(picture, int(rng.integers(50, 96))) if rng.random() < 0.4 else picture
+
+
+def _photograph(canvas: Picture, digit_height: float, screen: bool, rng: np.random.Generator) -> Picture:
+    side = int(rng.uniform(max(170, 85 / max(digit_height, 0.3)), 440))
+    picture = cv2.resize(cv2.blur(canvas, (2, 2), anchor=(0, 0)), (side, side))
+    most_blur = digit_height * side / 9 * 0.13
+    picture = cv2.GaussianBlur(picture, (0, 0), 0.3 + most_blur * rng.random() ** 2.5)
+    if rng.random() < 0.2:  # one side is out of focus
+        ramp = np.clip(np.linspace(rng.uniform(-4, 0), 1, side, dtype=np.float32), 0, 1) * np.ones(
+            (side, 1), np.float32
+        )
+        ramp = np.ascontiguousarray(np.rot90(ramp, int(rng.integers(4))))
+        picture = cv2.blendLinear(cv2.GaussianBlur(picture, (0, 0), 0.3 + 0.8 * most_blur), picture, ramp, 1 - ramp)
+    if rng.random() < 0.1:  # shaken
+        picture = cv2.blur(picture, pick(((1, 2 + int(2 * most_blur)), (2 + int(2 * most_blur), 1)), rng))
+    shape = (side // 3, side // 3)
+    shade: Array = (
+        1 + rng.uniform(0, 0.15) * clouds(shape, rng.uniform(20, 80), rng) + 0.03 * rng.random() * clouds(shape, 3, rng)
+    )
+    if rng.random() < 0.35:  # the shadow of a hand or a phone
+        edge = np.clip((clouds(shape, rng.uniform(40, 120), rng) - rng.uniform(0, 0.8)) * rng.uniform(2, 25), 0, 1)
+        shade *= 1 - np.float32(rng.uniform(0.15, 0.65)) * edge
+    shade = cv2.resize(shade, (side, side))
+    if screen or rng.random() < 0.05:  # moiré, or the dots of a halftone
+        across = np.arange(side, dtype=np.float32)
+        waves = np.add.outer(
+            *(across * np.float32(rng.normal(0, 1)) + across**2 * np.float32(rng.normal(0, 0.001)) for _ in range(2))
+        )
+        shade *= 1 + np.float32(rng.uniform(0, 0.12)) * np.sin(waves)
+    gain, haze = rng.uniform(0.35, 1.1), rng.uniform(0, 0.5) * (rng.random() < 0.35)
+    light: Array = (picture * np.float32(1 - haze) + np.float32(220 * haze)) * cv2.merge(
+        [shade * np.float32(gain * cast) for cast in rng.normal(1, 0.06, 3)]
+    )
+    row = rng.integers(SIDE_PX)
+    light += _NOISE[row : row + side, :side] * np.float32(gain * (1 + 9 * rng.random() ** 3))
+    if rng.random() < 0.25:  # a phone's sharpening
+        amount = rng.uniform(0.3, 1.5)
+        light = cv2.addWeighted(light, 1 + amount, cv2.GaussianBlur(light, (0, 0), 1.5), -amount, 0)
+    picture = cv2.convertScaleAbs(cv2.max(light, 0))
+    if rng.random() < 0.08:
+        picture = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    return compress(picture, int(rng.integers(40, 95))) if rng.random() < 0.7 else picture

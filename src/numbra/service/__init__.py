@@ -1,0 +1,12 @@
+"""The pages that stand alone: labelling pictures, and reading them over HTTP. They need the `monitor` extra."""
+
+from typing import TYPE_CHECKING
+
+from numbra.lazy import lazy_names
+
+__all__ = ["label"]
+
+if TYPE_CHECKING:
+    from numbra.service.labeller import label
+else:
+    __getattr__ = lazy_names(__name__, {"label": "labeller"})
