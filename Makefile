@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint model export-floats export-int8
+.PHONY: demo test test-lowest lint model export-floats export-int8
 
 demo: .venv/base
 	$(BIN)/numbra demo
@@ -9,22 +9,33 @@ demo: .venv/base
 test: .venv/dev
 	$(BIN)/pytest -n 2 --dist loadfile
 
+# Torch is left out, as its lowest version is a download of several gigabytes.
+test-lowest: .venv/dev
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct -e '.[report,monitor]'
+	$(BIN)/uv pip install --quiet --python .venv/lowest fonttools playwright pytest pytest-xdist
+	.venv/lowest/bin/pytest -n 2 --dist loadfile tests/ball tests/sudoku tests/frontend tests/service tests/evaluation
+
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The recipe of the shipped model and histogram tables. The two networks train side by side, a core each.
+# The recipe of the shipped model and histogram tables. The networks train side by side.
 model: export OMP_NUM_THREADS = 1
 model: .venv/dev
 	$(BIN)/numbra fonts
-	$(MAKE) -j 2 runs/model/prints.ckpt runs/model/best.ckpt
-	$(MAKE) -j 2 export-floats export-int8
+	$(MAKE) -j 2 runs/model/prints.ckpt runs/model/best.ckpt runs/model/cells.ckpt
+	$(MAKE) export-floats export-int8
 	$(BIN)/numbra tables --out model/weights/histograms.npz
 
 runs/model/prints.ckpt:
 	$(BIN)/numbra train-prints --out runs/model
+
+runs/model/cells.ckpt:
+	$(BIN)/numbra train-cells --out runs/model
 
 runs/model/best.ckpt:
 	$(BIN)/numbra train --out runs/model

@@ -2,9 +2,9 @@
 
     python benchmarks/ball_soak.py runs/soak --seed 1 --balls 20000 --jobs 2
 
-The balls are of both ring makes, in fonts held out from training, with wear from none to heavy. Nothing here knows
-which numbers were drawn before, so no error can hide behind that check. Each shard of 1,000 is a file in the folder,
-and a second run of the same code goes on where the first stopped. The looks at each wrong or held ball are saved too.
+The balls are of all the built-in makes in turn, in fonts held out from training, with wear from none to heavy. Nothing
+here knows which numbers were drawn before, so no error can hide behind that check. Each shard of 1,000 is a file in the
+folder, and a second run of the same code goes on where the first stopped. The looks at each wrong or held ball are saved too.
 """
 
 import os
@@ -26,11 +26,12 @@ import numpy as np
 from numbra import Reader
 from numbra.datasets.ball.camera import photograph
 from numbra.datasets.ball.cases import presented_pose, random_ball, rig_shot
-from numbra.datasets.ball.make import load_make
+from numbra.datasets.ball.make import load_makes
 from numbra.datasets.fonts.catalogue import find_fonts
 from numbra.device.config import ReadingSettings
 from numbra.device.game.inspector import conclude
 from numbra.frontend.image import save_picture
+from numbra.model.cnn import shipped_model
 from numbra.model.weights import SHIPPED_MODEL
 
 SHARD = 1000
@@ -47,14 +48,16 @@ def fingerprint() -> str:
 
 def run_shard(folder: Path, seed: int, shard: int) -> Counter[str]:
     cv2.setNumThreads(1)
-    reader, counts = Reader(), Counter[str]()
+    counts = Counter[str]()
     path = folder / f"{fingerprint()}-{seed}-{shard}.json"
     if path.exists():
         return Counter(json.loads(path.read_text()))
-    fonts, makes = find_fonts().split()[1], [load_make("ring-t"), load_make("ring-underline")]
+    fonts, makes = find_fonts().split()[1], list(load_makes("all").values())
     for index in range(shard * SHARD, (shard + 1) * SHARD):
         rng = np.random.default_rng([seed, index, SHARD])
-        ball, shot = random_ball(makes[index % 2], fonts, MOST_WEAR * rng.random(), rng), rig_shot(rng)
+        make = makes[index % len(makes)]
+        ball, shot = random_ball(make, fonts, MOST_WEAR * rng.random(), rng), rig_shot(rng, len(make.ball_colours) > 1)
+        reader = Reader(shipped_model(), numbers=make.numbers)
         looks, readings, finding = [], [], None
         while not finding and len(looks) <= ReadingSettings().max_rolls:
             looks.append(photograph(ball, presented_pose(ball, rng), shot, rng))

@@ -23,7 +23,7 @@ from matplotlib.figure import Figure
 from numbra import Reader
 from numbra.datasets.ball.cases import is_misprint
 from numbra.datasets.fonts.catalogue import find_fonts
-from numbra.evaluation.calibration import harsh_scenes
+from numbra.evaluation.calibration import harsh_scene
 
 SHARD = 450
 THRESHOLDS = (0.9, 0.95, 0.98, 0.99, 0.995, 0.999, 0.9999)
@@ -33,7 +33,8 @@ def run_shard(thresholds: list[float], seed: int) -> list[list[float]]:
     """Return, for each ball: whether it is a misprint, its guess's confidence, then its outcome at each threshold."""
     cv2.setNumThreads(1)
     default, rows = Reader(), []
-    for scene in harsh_scenes(find_fonts().split()[1], SHARD, seed):
+    fonts = find_fonts().split()[1]
+    for scene in (harsh_scene(fonts, seed, index) for index in range(SHARD)):
         trace = default.trace_ball(*scene.exposures)
         readings = [trace.reading if at == default.threshold else trace.at_threshold(at) for at in thresholds]
         outcomes = [(reading.number == scene.ball.number) - 0.5 if reading.accepted else 0 for reading in readings]

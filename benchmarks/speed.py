@@ -1,10 +1,11 @@
 """Measure reading speed on one thread, side by side with a yardstick in the same run, and print the ratios.
 
     pip install rapidocr
-    python benchmarks/speed.py BALLS SUDOKUS
+    python benchmarks/speed.py BALLS SUDOKUS --trays TRAYS --videos VIDEOS
 
 BALLS is a labelled folder of two-exposure 220×220 balls. SUDOKUS is one of Sudoku JPEGs: those of 640×480 are timed as
-they are, and some of them again after scaling to 12 megapixels. Exits 1 if a target is missed.
+they are, and some of them again after scaling to 12 megapixels. Each picture is read once. Exits 1 if a target is
+missed.
 """
 
 import os
@@ -18,6 +19,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from time import perf_counter
 from timeit import timeit
 
 import cv2
@@ -26,11 +28,11 @@ from PIL import Image
 
 from numbra import Reader
 from numbra.datasets.ball.cases import plain_case
-from numbra.datasets.ball.make import Make, load_makes
+from numbra.datasets.ball.make import Make, load_make, load_makes
 from numbra.datasets.fonts.catalogue import BUILT_IN, Fonts
 from numbra.datasets.labels import load_folder
+from numbra.frontend.image import list_pictures
 
-ROUNDS = 10  # for Sudoku, each picture's best time counts; a ball is read once
 BLOCK, OCR_EVERY = 60, 6  # numbra reads a block of balls, then RapidOCR every sixth of them
 # A child inherits its parent's peak memory, so a small process starts the command and reports on it.
 COLD_START = """
@@ -45,15 +47,6 @@ Row = tuple[str, float, str, float]  # what, the figure, "at least" or "at most"
 
 def once_ms(work: Callable[[], object]) -> float:
     return 1e3 * timeit(work, "gc.enable()", number=1)
-
-
-def best_ms(*batches: list[Callable[[], object]]) -> list[np.ndarray]:
-    """Return the best time of each piece of work. The batches take turns, and no piece runs twice in a row."""
-    best = [np.full(len(batch), np.inf) for batch in batches]
-    for _ in range(ROUNDS):
-        for batch, times in zip(batches, best, strict=True):
-            np.minimum(times, [*map(once_ms, batch)], out=times)
-    return best
 
 
 def make_ms(reader: Reader, make: Make) -> float:
@@ -93,14 +86,36 @@ def ball_rows(reader: Reader, folder: Path) -> list[Row]:
 
 
 def sudoku_row(reader: Reader, paths: list[Path], title: str, target: float) -> Row:
-    times = best_ms(*([partial(read, str(path)) for path in paths] for read in (reader.read_sudoku, cv2.imread)))
-    ours, decoding = np.median(times, axis=1)
+    reader.read_sudoku(paths[0])  # it warms up on a picture that is not timed
+    times = [[once_ms(partial(read, str(path))) for read in (cv2.imread, reader.read_sudoku)] for path in paths[1:]]
+    decoding, ours = np.median(times, axis=0)
     return (
         f"Sudoku, {title}: numbra ({ours:.1f} ms) over cv2.imread ({decoding:.1f} ms)",
         ours / decoding,
         "at most",
         target,
     )
+
+
+def tray_row(reader: Reader, folder: Path) -> Row:
+    trays, start = [cv2.imread(str(path)) for path in list_pictures(folder)], perf_counter()
+    balls = sum(len(reader.read_balls(tray)) for tray in trays)
+    each = 1e3 * (perf_counter() - start) / balls
+    return (
+        f"trays: one of {balls} balls ({each:.1f} ms) over ring-t",
+        each / make_ms(reader, load_make("ring-t")),
+        "at most",
+        3,
+    )
+
+
+def video_row(reader: Reader, folder: Path) -> Row:
+    def pace(path: Path) -> float:
+        capture = cv2.VideoCapture(str(path))
+        length_ms = 1e3 * capture.get(cv2.CAP_PROP_FRAME_COUNT) / capture.get(cv2.CAP_PROP_FPS)
+        return length_ms / once_ms(lambda: list(reader.watch_balls(path)))
+
+    return "video: the slowest clip, over real time", min(map(pace, folder.glob("*.mp4"))), "at least", 5
 
 
 def enlarge(path: Path, folder: Path) -> Path:
@@ -115,6 +130,8 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("balls", type=Path)
     parser.add_argument("sudokus", type=Path)
+    parser.add_argument("--trays", type=Path, help="a folder of pictures of many balls")
+    parser.add_argument("--videos", type=Path, help="a folder of .mp4 clips of a ball holder")
     options = parser.parse_args()
     cv2.setNumThreads(1)
     reader = Reader(threads=1)
@@ -124,6 +141,7 @@ def main() -> bool:
     rows = [*ball_rows(reader, options.balls), sudoku_row(reader, small, "640x480", 15)]
     with tempfile.TemporaryDirectory() as scratch:
         rows.append(sudoku_row(reader, [enlarge(path, Path(scratch)) for path in small[::12]], "12 megapixels", 1.5))
+    rows += [row(reader, folder) for row, folder in ((tray_row, options.trays), (video_row, options.videos)) if folder]
     met = [figure >= target if bound == "at least" else figure <= target for _, figure, bound, target in rows]
     for (title, figure, bound, target), passed in zip(rows, met, strict=True):
         print(f"{'ok  ' if passed else 'MISS'} {title}: {figure:.2f} ({bound} {target})")

@@ -26,15 +26,16 @@ class OnnxRecognizer:
     `judge` and `cell_judge` are the print network and the cell network that it carries. Format 1 has neither.
     """
 
-    def __init__(self, path: Path = SHIPPED_MODEL, threads: int = 1) -> None:
+    def __init__(self, path: Path = SHIPPED_MODEL, threads: int = 1, content: bytes | None = None) -> None:
         self.name = "cnn" if path == SHIPPED_MODEL else str(path)
         try:
-            content = path.read_bytes()
+            content = path.read_bytes() if content is None else content
             self._session = open_session(content, threads)
         except OSError as error:
             raise ModelError(f"{path}: {error.strerror}") from error
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise ModelError(f"{path}: not an ONNX model that ONNX Runtime can load") from error
+        self._arguments = path, threads, content
         self.sha256 = hashlib.sha256(content).hexdigest()
         self.description = read_description(self._session.get_modelmeta().custom_metadata_map, str(path))
         self.calibration = self.description.calibration
@@ -42,6 +43,10 @@ class OnnxRecognizer:
         prints, cells = self.description.prints, self.description.cells
         self.judge = self._open_judge(path, "print", prints, PRINT_INPUTS, threads) if prints else None
         self.cell_judge = self._open_judge(path, "cell", cells, CELL_INPUTS, threads) if cells else None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle holds the whole model, so that another computer needs no copy of the file."""
+        return OnnxRecognizer, self._arguments, {"name": self.name}
 
     def _open_judge(
         self, path: Path, kind: str, graphs: dict[str, bytes], blanks: dict[str, Array], threads: int

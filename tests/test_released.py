@@ -9,7 +9,7 @@ import torch
 from numbra import Reader
 from numbra.datasets.ball.make import load_make
 from numbra.datasets.training_set import render_crops
-from numbra.model.network import load_checkpoint
+from numbra.model.checkpoint import load_checkpoint
 
 RELEASED = Path(__file__).parent / "released" / "0.1.0"
 
@@ -20,7 +20,7 @@ def test_a_released_recognizer_reads_a_ball(ball_file, name):
 
 
 def test_a_released_checkpoint_reads_crops(fonts):
-    (network, _), (crops, labels) = load_checkpoint(RELEASED / "best.ckpt"), render_crops(fonts, 200, seed=0)
+    network, (crops, labels) = load_checkpoint(RELEASED / "best.ckpt").network, render_crops(fonts, 200, seed=0)
     assert np.mean(network(torch.from_numpy(crops)).argmax(1).numpy() == labels) > 0.9
 
 

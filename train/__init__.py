@@ -8,7 +8,7 @@ __all__ = ["fit_tables", "train", "train_cells", "train_prints"]
 
 # These are here so that the commands' help can name them without importing torch.
 RECIPE_STEPS, FINETUNE_STEPS = 24000, 1000
-PRINT_RECIPE_STEPS, PRINT_FINETUNE_STEPS = 40000, 2000
+PRINT_RECIPE_STEPS, PRINT_FINETUNE_STEPS = 50000, 2000
 CELL_RECIPE_STEPS, CELL_FINETUNE_STEPS = 24000, 2000
 
 if TYPE_CHECKING:

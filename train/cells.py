@@ -51,7 +51,7 @@ class _Grids:
 
 def cells_loss(part: nn.Module, patches: Tensor, labels: Tensor) -> Tensor:
     outputs, forms = part(patches), labels[:, 2:]
-    loss = cross_entropy(outputs[:, CONTENT], labels[:, 0].long(), reduction="sum")
+    loss = cross_entropy(outputs[:, CONTENT], labels[:, 0].long(), ignore_index=UNLABELLED, reduction="sum")
     loss = loss + cross_entropy(outputs[:, DIGIT], labels[:, 1].long(), ignore_index=UNLABELLED, reduction="sum")
     misses = smooth_l1_loss(outputs[:, FORM], forms.nan_to_num(), reduction="none", beta=0.02) * forms.isfinite()
     total: Tensor = loss + (misses.float() * misses.new_tensor([2, 3, 3, 0.7])).sum()
@@ -78,7 +78,9 @@ def vary(part: str, inputs: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
             spread = most * torch.rand(count, 1, device=device) ** 2
             inputs[:, :, FEATURES.index(name)] += spread * torch.randn(count, 81, device=device)
         return inputs, labels
-    written, line = labels[:, 0] == Content.WRITTEN, torch.linspace(-1, 1, PATCH_PX, device=device)
+    written = (labels[:, 0] == Content.WRITTEN) & (torch.rand(count, device=device) < 0.5)
+    labels[written, 0] = UNLABELLED  # or the network would tell handwriting by its bent grid lines
+    line = torch.linspace(-1, 1, PATCH_PX, device=device)
     shifts = torch.randn(int(written.sum()), 2, 7, 7, device=device) * (2 * BEND_PX / PATCH_PX)
     places = torch.stack(torch.meshgrid(line, line, indexing="xy"), 2)
     places = places + interpolate(shifts, (PATCH_PX, PATCH_PX), mode="bilinear").permute(0, 2, 3, 1)

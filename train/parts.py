@@ -1,6 +1,7 @@
 """Train some parts of a network on samples that are rendered meanwhile."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass
 
@@ -53,7 +54,7 @@ def teach(network: Parts, lesson: Lesson, pools: dict[str, Pool], draw: Draw, pr
     """Train the lesson's parts. Samples for any other part that has a pool are kept there for a later lesson."""
 
     def batches() -> Iterator[Batches]:
-        chunks, taken = in_parallel(lesson.render, lesson.chunks, polite=True), 0
+        taken = 0
         for step in progress.track(range(lesson.steps), lesson.title, lesson.steps):
             for _ in range(taken, taken := due(step, lesson.steps, lesson.chunks)):
                 chunk = next(chunks)
@@ -61,7 +62,7 @@ def teach(network: Parts, lesson: Lesson, pools: dict[str, Pool], draw: Draw, pr
                     pools[name].add(chunk[name], chunk[f"{name}_labels"])
             yield {name: draw(name, lesson.batch_size) for name in lesson.losses}
 
-    with quiet_lightning():
+    with quiet_lightning(), closing(in_parallel(lesson.render, lesson.chunks, polite=True)) as chunks:
         lightning.Trainer(
             devices=1,
             precision="32-true" if lesson.exact else precision(),

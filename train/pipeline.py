@@ -137,7 +137,7 @@ def train_prints(
     """Train the print network alone, and return the path of `prints.ckpt` in `out`, where `export` looks for it.
 
     Args:
-        steps: batches of 128 prints; 40,000 by default, or 2,000 to fine-tune.
+        steps: batches of 128 prints; 50,000 by default, or 2,000 to fine-tune.
         fonts: a folder of fonts to add to the open collection.
         makes: names or TOML files of makes of ball to show more often than all the others.
         finetune: start from the shipped weights.

@@ -21,6 +21,7 @@ from numbra.train.print_variation import vary
 from numbra.train.stream import Pool
 
 CHUNK = 50  # scenes
+SCENES_A_STEP = 2.6  # a scene gives four views, so the judge sees each about twelve times, turned and mirrored
 FIRST_SCENES, FIRST_STEPS = 0.25, 0.35  # the share of the scenes, and the extra steps, for the outline and the finder
 CROWDS = 0.25  # of those scenes
 REAL_ONE_IN = 5  # of a batch, where there are real samples
@@ -38,10 +39,7 @@ class Schedule:
 
     @classmethod
     def of(cls, steps: int, finetune: bool) -> "Schedule":
-        """Return the usual schedule. A short run has small batches, and sees each print fewer times."""
-        if finetune or steps < 10000:
-            return cls(steps, 128, 1e-3 if finetune else 5e-3, max(round(2.6 * steps), 60))
-        return cls(steps, 1024, 7e-3, 8 * steps)
+        return cls(steps, 128, 1e-3 if finetune else 5e-3, max(round(SCENES_A_STEP * steps), 60))
 
 
 @dataclass(frozen=True)

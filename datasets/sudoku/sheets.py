@@ -139,14 +139,14 @@ class _Sheet:
 
     def write_entries(self, many_hands: bool) -> None:
         rng, look = self.rng, self.look
-        hand, size, neatness = Hand.random(rng, self.fonts.handwritten), rng.uniform(0.36, 0.8), rng.uniform(0.3, 1)
+        hand, size, neatness = Hand.random(rng, self.fonts.handwritten), rng.uniform(0.36, 0.85), rng.uniform(0.3, 1)
         shift, notes, corrections = (
             rng.normal(0, 2.5, 2),
             rng.random() * 0.4 * (rng.random() < 0.4),
             0.05 * (rng.random() < 0.3),
         )
         if many_hands:
-            size = rng.uniform(0.32, 0.6)
+            size = rng.uniform(0.32, 0.56)
         for cell in self._take():
             hand = replace(Hand.random(rng), pen=rng.uniform(0.09, 0.24)) if many_hands else hand
             pen = mixed(look.pen, look.paper, 0.3 * rng.random() ** 2)
@@ -274,7 +274,7 @@ def _photograph(canvas: Picture, digit_height: float, screen: bool, rng: np.rand
     if rng.random() < 0.35:  # the shadow of a hand or a phone
         edge = np.clip((clouds(shape, rng.uniform(40, 120), rng) - rng.uniform(0, 0.8)) * rng.uniform(2, 25), 0, 1)
         shade *= 1 - np.float32(rng.uniform(0.15, 0.65)) * edge
-    shade = cv2.resize(shade, (side, side))
+    shade = np.asarray(cv2.resize(shade, (side, side)), np.float32)
     if screen or rng.random() < 0.05:  # moiré, or the dots of a halftone
         across = np.arange(side, dtype=np.float32)
         waves = np.add.outer(

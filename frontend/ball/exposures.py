@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Grey, Picture
-from numbra.frontend.image import shrink, to_colour, to_grey
+from numbra.frontend.image import resize, shrink, to_colour, to_grey
 
 DARK_LEVEL = 10  # of 255: a lit, empty pocket is brighter than this
 DEAD_BANK_RATIO = 0.35  # one lamp bank never lights the scene this much less than the other
@@ -55,8 +55,7 @@ def differ_in_colour(first: Picture, second: Picture, centre: complex, radius: f
         return False
     side = (max(round(1.3 * radius), 1),) * 2
     cells = [
-        cv2.resize(cv2.getRectSubPix(frame, side, (centre.real, centre.imag)), (12, 12)) + 20.0
-        for frame in (first, second)
+        resize(cv2.getRectSubPix(frame, side, (centre.real, centre.imag)), (12, 12)) + 20.0 for frame in (first, second)
     ]
     hues = [cell / cell.sum(2, keepdims=True) for cell in cells]
     return bool(np.mean(np.abs(hues[0] - hues[1]).sum(2) > OTHER_HUE) > 0.3)

@@ -9,7 +9,7 @@ import numpy as np
 
 from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.hough import HoughAccumulator, find_edges
-from numbra.frontend.image import shrink, to_colour
+from numbra.frontend.image import resize, shrink, to_colour
 
 VOTE_PX = 80  # the frame's longer side, when looking for large balls
 LARGE = (0.11, 0.62)  # their radius, in lengths of that side
@@ -79,7 +79,7 @@ class Circles:
         source = self._level(max(int(np.log2(self._side / side)), 0))
         scale = side / max(source.shape[:2])
         size = [max(round(length * scale), 4) for length in source.shape[1::-1]]
-        coarse = cv2.LUT(cv2.resize(source, size), LIFT_SHADOWS)
+        coarse = cv2.LUT(resize(source, size), LIFT_SHADOWS)
         votes = _accumulator(coarse.shape[:2], radii_px, steps).propose(find_edges(coarse).both_ways(), weakest=0.2)
         x, y, radius = np.reshape(list(islice(votes, count)), (-1, 3)).T
         zoom = self._side / side

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 
-import cv2
-import numpy as np
-
 from numbra.errors import ImageError
 from numbra.frontend.arrays import Picture
 from numbra.frontend.ball.emptiness import is_empty
 from numbra.frontend.ball.exposures import are_alike, differ_in_colour, has_moved, ink_differs, is_dark, merge
 from numbra.frontend.ball.outline import Circles, Outline
 from numbra.frontend.ball.sphere import Pose, Sphere, square_grid
-from numbra.frontend.image import Source, load_photo
+from numbra.frontend.image import Source, load_photo, name_of, resize
 from numbra.frontend.stopwatch import Stopwatch
 
 ENOUGH_PX = 1600  # the smallest ball that is looked for then spans 80
@@ -66,10 +63,10 @@ def _load_exposures(sources: Sequence[Source]) -> tuple[list[Picture], float]:
     photos = [load_photo(source, ENOUGH_PX) for source in sources]
     first, last = photos[0], photos[-1]
     if first.size != last.size:
-        names = ["an array" if isinstance(source, np.ndarray) else str(source) for source in sources]
+        names = map(name_of, sources)
         sizes = [f"{name} is {photo.size[0]}×{photo.size[1]}" for name, photo in zip(names, photos, strict=True)]
         raise ImageError(f"two exposures must have the same size, but {sizes[0]} and {sizes[1]}")
     # Large pictures in different formats may have been shrunk by different amounts.
     if first.pixels.shape[:2] != last.pixels.shape[:2]:
-        return [first.pixels, cv2.resize(last.pixels, first.pixels.shape[1::-1])], first.shrunk_by
+        return [first.pixels, resize(last.pixels, first.pixels.shape[1::-1])], first.shrunk_by
     return [photo.pixels for photo in photos], first.shrunk_by

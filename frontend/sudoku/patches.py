@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from numbra.frontend.arrays import Array, Crops, Grey, Picture
 from numbra.frontend.crop import DARK_NOISE
+from numbra.frontend.image import resize
 from numbra.frontend.sudoku.content import CONTENT, DIGIT, FEATURES, FORM, INK_FEATURES
 from numbra.frontend.sudoku.glyphs import CELL_PX
 from numbra.frontend.sudoku.mesh import Mesh
@@ -64,9 +65,7 @@ def cut_patches(
 ) -> Patches:
     """Return the patches of a squared grid whose ink is dark. The `wanted` cells are among them, whatever they show."""
     margin = (PATCH_PX - PITCH_PX) // 2
-    small = cv2.copyMakeBorder(
-        cv2.resize(grey, (9 * PITCH_PX,) * 2), margin, margin, margin, margin, cv2.BORDER_REPLICATE
-    )
+    small = cv2.copyMakeBorder(resize(grey, (9 * PITCH_PX,) * 2), margin, margin, margin, margin, cv2.BORDER_REPLICATE)
     windows, soft = (
         sliding_window_view(each, (PATCH_PX,) * 2)[::PITCH_PX, ::PITCH_PX].reshape(81, PATCH_PX, PATCH_PX)
         for each in (small, cv2.blur(small, (2, 2)))

@@ -9,6 +9,10 @@ class ImageError(NumbraError):
     """A picture cannot be read, or two exposures do not belong together."""
 
 
+class TooLargeError(ImageError):
+    """A picture or an upload is over a stated limit."""
+
+
 class ModelError(NumbraError):
     """A model or checkpoint cannot be used, or an export disagrees with its checkpoint."""
 

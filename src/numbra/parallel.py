@@ -1,12 +1,13 @@
 """Spread a long loop over the cores, with its results in order and few of them waiting."""
 
+import gc
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -20,7 +21,9 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def in_parallel(work: Callable[[int], T], count: int, workers: int | None = None, polite: bool = False) -> Iterator[T]:
+def in_parallel(
+    work: Callable[[int], T], count: int, workers: int | None = None, polite: bool = False
+) -> Generator[T, None, None]:
     """Yield `work` of each index. `polite` workers give way to this process.
 
     On Linux the workers are forked, so `work` need not pickle. Elsewhere forking is unsafe, and they are threads.
@@ -47,6 +50,7 @@ def in_parallel(work: Callable[[int], T], count: int, workers: int | None = None
 def _start(work: Callable[[int], Any], polite: bool) -> None:
     import cv2
 
+    gc.freeze()  # what the parent has left for collection is not this process's to close
     _work[:] = [work]
     cv2.setNumThreads(0)
     if torch := sys.modules.get("torch"):

@@ -1,27 +1,38 @@
 """The one class that a program needs."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import TypeVar
 
 from numbra.ball.method import method_for
 from numbra.ball.pipeline import BallTrace, trace_ball, trace_balls
 from numbra.ball.watching import watch
-from numbra.frontend.image import Source
+from numbra.errors import ImageError
+from numbra.frontend.image import Source, pages_of
+from numbra.frontend.pdf import PdfPage
 from numbra.frontend.video import Region, Video, VideoSource
 from numbra.model.catalogue import load_recognizer
 from numbra.model.recognizer import Recognizer
 from numbra.numbers import DEFAULT_NUMBERS, parse_numbers
 from numbra.progress import SILENT, Progress
-from numbra.results import BallReading, SudokuReading
+from numbra.results import BallReading, Code, SudokuReading
 from numbra.sudoku.method import page_method_for
 from numbra.sudoku.pipeline import SudokuTrace, trace_sudoku, trace_sudokus
 from numbra.sudoku.watching import watch as watch_pages
 
 NEAREST = ":nearest"
+NOTHING_THERE = (Code.NO_BALL, Code.NO_GRID, Code.NO_PUZZLE, Code.DARK_FRAME)
+
+T = TypeVar("T", BallTrace, SudokuTrace)
 
 
 class Reader:
-    """Reads balls and Sudoku puzzles. One reader may be shared between threads.
+    """Reads balls and Sudoku puzzles. One reader may be shared between threads, and pickled for other processes.
+
+    A picture is a path, bytes, a binary file, a PIL image, or a grey or BGR array. A bad one raises `ImageError`.
 
     Args:
         recognizer: "cnn", "histogram", "floodfill", a file from `numbra export` or `numbra tables`, or a `Recognizer`.
@@ -57,13 +68,17 @@ class Reader:
         self._page_method = page_method_for(recognizer)
         self.threshold = self.method.rules.threshold
 
+    def __reduce__(self) -> tuple[object, ...]:
+        options = partial(Reader, numbers=self.numbers, nearest=self.nearest, threshold=self.threshold)
+        return options, (self.recognizer,)
+
     def read_ball(self, image: Source, second: Source | None = None) -> BallReading:
-        """Read the main ball from one exposure or two: paths, or grey or BGR arrays. A bad file raises `ImageError`."""
+        """Read the main ball from one exposure or two. Of a PDF, read the first page that shows a ball."""
         return self.trace_ball(image, second).reading
 
     def read_balls(self, image: Source, second: Source | None = None) -> list[BallReading]:
         """Read every ball in a picture, in rows from the top left. A ball that is refused has its place in the list."""
-        return [trace.reading for trace in self.trace_balls(image, second)]
+        return [trace.reading for page in pages_of(image) for trace in self.trace_balls(page, second)]
 
     def watch_balls(
         self, source: VideoSource, *, region: Region | None = None, mirror: bool = False, progress: Progress = SILENT
@@ -84,12 +99,12 @@ class Reader:
         return (seen.reading for seen in watch(Video(source, region, mirror).frames(progress.note), self.method))
 
     def read_sudoku(self, image: Source) -> SudokuReading:
-        """Read the main puzzle in a picture: a path, or a grey or BGR array. A bad file raises `ImageError`."""
+        """Read the main puzzle in a picture. Of a PDF, read the first page that shows a puzzle."""
         return self.trace_sudoku(image).reading
 
     def read_sudokus(self, image: Source) -> list[SudokuReading]:
         """Read every puzzle in a picture, the main one first. A puzzle that is refused has its place in the list."""
-        return [trace.reading for trace in self.trace_sudokus(image)]
+        return [trace.reading for page in pages_of(image) for trace in self.trace_sudokus(page)]
 
     def watch_sudokus(
         self, source: VideoSource, *, region: Region | None = None, mirror: bool = False, progress: Progress = SILENT
@@ -99,16 +114,34 @@ class Reader:
 
     def trace_ball(self, image: Source, second: Source | None = None) -> BallTrace:
         """Read a ball, and keep what every stage made, for `numbra.drawing`."""
-        return trace_ball([image] if second is None else [image, second], self.method)
+        return _first_found(lambda page: [trace_ball(_exposures(page, second), self.method)], image)
 
     def trace_balls(self, image: Source, second: Source | None = None) -> list[BallTrace]:
         """Read every ball, and keep what every stage made, for `numbra.drawing`."""
-        return trace_balls([image] if second is None else [image, second], self.method)
+        return list(_by_page(lambda page: trace_balls(_exposures(page, second), self.method), image))
 
     def trace_sudoku(self, image: Source) -> SudokuTrace:
         """Read a puzzle, and keep what every stage made, for `numbra.drawing`."""
-        return trace_sudoku(image, self._page_method)
+        return _first_found(lambda page: [trace_sudoku(page, self._page_method)], image)
 
     def trace_sudokus(self, image: Source) -> list[SudokuTrace]:
         """Read every puzzle, and keep what every stage made, for `numbra.drawing`."""
-        return trace_sudokus(image, self._page_method)
+        return list(_by_page(lambda page: trace_sudokus(page, self._page_method), image))
+
+
+def _exposures(first: Source, second: Source | None) -> list[Source]:
+    if second is not None and isinstance(first, PdfPage):
+        raise ImageError(f"{first.name}: a PDF has no second exposure")
+    return [first] if second is None else [first, second]
+
+
+def _by_page(trace: Callable[[Source], list[T]], image: Source) -> Iterator[T]:
+    for page in pages_of(image):
+        for each in trace(page):
+            yield replace(each, reading=replace(each.reading, page=page.number)) if isinstance(page, PdfPage) else each
+
+
+def _first_found(trace: Callable[[Source], list[T]], image: Source) -> T:
+    traces = _by_page(trace, image)
+    first = next(traces)
+    return next((each for each in chain([first], traces) if each.reading.code not in NOTHING_THERE), first)

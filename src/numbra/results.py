@@ -39,11 +39,16 @@ class Code(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    """Accepted, or refused with a `code` and a `reason`."""
+    """Accepted, or refused with a `code` and a `reason`.
+
+    `page` counts a PDF's pages from 1, and `time_s` is when the reading was made in a video, from its start.
+    """
 
     confidence: float = 0.0
     code: Code | None = None
     reason: str | None = None
+    page: int | None = None
+    time_s: float | None = None
 
     @property
     def accepted(self) -> bool:
@@ -63,8 +68,7 @@ class PrintReading:
 class BallReading(Reading):
     """One look at a ball. `alternatives` names the numbers between which a refusal could not choose.
 
-    `centre` (x and y) and `radius` are in the picture's pixels, or None where no ball was found. In a video, `time_s`
-    is when the reading was made, from the start.
+    `centre` (x and y) and `radius` are in the picture's pixels, or None where no ball was found.
     """
 
     guess: int | None = None
@@ -72,7 +76,6 @@ class BallReading(Reading):
     prints: tuple[PrintReading, ...] = ()
     centre: tuple[float, float] | None = None
     radius: float | None = None
-    time_s: float | None = None
 
     @property
     def number(self) -> int | None:
@@ -126,7 +129,6 @@ class SudokuReading(Reading):
     entries: tuple[Cell, ...] = ()  # digits typed by a player, left out of the givens
     filled: Grid | None = None  # the givens and the player's entries, with 0 for empty or unsure
     mistakes: tuple[Cell, ...] = ()  # the entries that contradict the solution
-    time_s: float | None = None  # in a video
 
     @property
     def digits(self) -> Grid | None:

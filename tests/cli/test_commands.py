@@ -42,7 +42,8 @@ def test_sudoku_prints_grid_line_and_solution_and_draws_them(command, reader, de
     page = reader.read_sudoku(demo / "sudoku.jpg")
     done = command("sudoku", demo / "sudoku.jpg", "--solve", "--overlay", "o.png", "--explain", "e.png", cwd=tmp_path)
     assert {page.line, "".join(map(str, np.ravel(page.solution)))} <= set(done.stdout.splitlines())
-    drawn = np.argwhere(cv2.imread(str(tmp_path / "o.png")) != cv2.imread(str(demo / "sudoku.jpg")))[:, 1::-1]
+    photo = cv2.imread(str(demo / "sudoku.jpg"))
+    drawn = np.argwhere(cv2.imread(str(tmp_path / "o.png"))[: len(photo)] != photo)[:, 1::-1]
     assert len(drawn) > 5000
     assert np.all((drawn >= np.min(page.corners, 0) - 15) & (drawn <= np.max(page.corners, 0) + 15))
     assert np.shape(json.loads(command("sudoku", demo / "sudoku.jpg", "--json").stdout)["cell_confidence"]) == (9, 9)
@@ -110,6 +111,22 @@ def test_synth_writes_folders_whose_labels_are_true(command, reader, tmp_path):
 def test_a_path_in_the_home_of_no_user_is_named_as_missing(command, ball_file, arguments):
     done = command(*arguments.split(), cwd=ball_file.parent)
     assert (done.returncode, "numbra: ~nobody-here/" in done.stderr) == (2, True)
+
+
+def test_several_jobs_give_the_same_table_in_order_and_its_cells_stay_text(numbra, command, shoot, tmp_path):
+    names = {"=2+3.png": 12, 'b,".png': 35, "c.png": 47, "d.png": 58}
+    for name, number in names.items():
+        cv2.imwrite(str(tmp_path / name), np.minimum(*shoot(number)))
+    (tmp_path / "bad.png").touch()
+    done = numbra("ball", ".", "--csv", "--jobs", 2, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, command("ball", ".", "--csv", "--jobs", 1, cwd=tmp_path).stdout)
+    assert [(row["file"], row["number"]) for row in csv.DictReader(done.stdout.splitlines())] == [
+        ("'=2+3.png", "12"),
+        ('b,".png', "35"),
+        ("bad.png", ""),
+        ("c.png", "47"),
+        ("d.png", "58"),
+    ]
 
 
 def test_help_imports_nothing_heavy(numbra):

@@ -9,9 +9,9 @@ from numbra import ModelError, Reader, UsageError
 from numbra.datasets.training_set import render_crops
 from numbra.export import export
 from numbra.export.int8 import quantise
-from numbra.export.onnx_file import write_onnx
+from numbra.export.onnx_file import describe
+from numbra.model.checkpoint import Frozen, load_checkpoint
 from numbra.model.description import Description
-from numbra.model.network import load_checkpoint
 
 CHECKPOINT = Path(__file__).parents[1] / "released" / "0.1.0" / "best.ckpt"
 
@@ -62,7 +62,10 @@ def test_a_damaged_print_network_beside_the_checkpoint_is_refused(tmp_path):
 
 def test_int8_is_smaller_and_fails_beyond_its_limit(fonts, tmp_path):
     labelled = render_crops(fonts, 500, seed=9)
-    write_onnx(load_checkpoint(CHECKPOINT)[0], Description(), original := tmp_path / "original.onnx")
+    (original := tmp_path / "original.onnx").write_bytes(
+        Frozen.of(load_checkpoint(CHECKPOINT).network, labelled[0]).graph
+    )
+    describe(original, Description())
     shutil.copy(original, model := tmp_path / "model.onnx")
     with pytest.raises(ModelError, match="int8 costs"):
         quantise(model, *labelled, max_drop=-0.05)

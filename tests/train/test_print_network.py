@@ -5,12 +5,12 @@ import torch
 from numbra import UsageError
 from numbra.datasets.ball.mixture import Mixture
 from numbra.datasets.ball.samples import Samples
-from numbra.model.print_checkpoint import load_print_checkpoint
+from numbra.model.part_checkpoint import load_parts
 from numbra.model.print_network import PrintNetwork
 from numbra.train import train_prints
 from numbra.train.print_losses import LOSSES
 from numbra.train.print_variation import vary
-from numbra.train.shipped import shipped_print_network
+from numbra.train.shipped import shipped_parts
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def loss(network, part, samples):
 
 @pytest.mark.parametrize("part", LOSSES)
 def test_the_shipped_print_network_comes_back_as_it_runs_and_fits_fresh_labels(reader, samples, part):
-    network, inputs = shipped_print_network(), samples[part][:20]
+    network, inputs = shipped_parts(PrintNetwork), samples[part][:20]
     assert network.run(part, inputs) == pytest.approx(reader.recognizer.judge.run(part, inputs), abs=5e-3)
     assert loss(network, part, samples) < loss(PrintNetwork(), part, samples) / 4
 
@@ -44,7 +44,7 @@ def test_turning_a_fan_only_turns_the_finders_outputs(reader, samples):
 
 
 def test_a_short_run_from_random_weights_learns_and_is_not_overwritten(samples, tmp_path):
-    network, recipe = load_print_checkpoint(train_prints(tmp_path, steps=80, seed=1))
+    network, recipe = load_parts(train_prints(tmp_path, steps=80, seed=1).parent, PrintNetwork)
     assert recipe == {"steps": 80, "seed": 1, "finetuned": False}
     gains = {part: loss(network, part, samples) / loss(PrintNetwork(), part, samples) for part in LOSSES}
     assert max(gains.values()) < 0.95, gains

@@ -1,19 +1,33 @@
 import numpy as np
 import pytest
 
-from numbra import Reader, UsageError
+from numbra import LabelError, Progress, Reader, UsageError
 from numbra.datasets import training_set
-from numbra.datasets.labels import Case
-from numbra.evaluation.harvest import Harvest
+from numbra.frontend.image import save_picture
 from numbra.train import fit_tables
-from numbra.train.split import split_real
+from numbra.train.real import gather_real
 
 
-def test_all_looks_with_one_label_stay_on_one_side_of_the_split():
-    crop = np.zeros((46, 30), np.uint8)
-    split = split_real({Case(f"{n}-{look}", (), str(n)): Harvest([crop], [n]) for n in range(10) for look in range(3)})
-    training, validation = split.training[1].tolist(), split.validation[1].tolist()
-    assert (len(training), len(validation), set(training) & set(validation)) == (24, 6, set())
+def labelled(folder, pictures):
+    for name, (picture, _) in pictures.items():
+        save_picture(folder / name, picture)
+    (folder / "labels.csv").write_text("file,number\n" + "".join(f"{name},{n}\n" for name, (_, n) in pictures.items()))
+    return folder
+
+
+def test_all_looks_with_one_label_stay_on_one_side_of_the_split(shoot, tmp_path):
+    pictures = {f"{n}-{look}.png": (shoot(n, seed=look)[0], n) for n in (22, 33, 44, 55, 77) for look in range(2)}
+    real = gather_real(labelled(tmp_path, pictures), Progress())
+    training, validation = set(real.training[1].tolist()), set(real.validation[1].tolist())
+    assert (len(training), len(validation), training & validation) == (4, 1, set())
+    assert (len(real.pictures), len(real.held_out), real.samples.keys() >= {"views", "fans"}) == (10, 2, True)
+
+
+def test_training_stops_with_the_cause_where_few_pictures_give_prints(shoot, tmp_path):
+    pictures = {"good.png": (shoot(47)[0], 47), "empty.png": (np.full((220, 220), 90, np.uint8), 12)}
+    pictures |= {f"mislabelled{seed}.png": (shoot(58, seed=seed)[0], 23) for seed in range(3)}
+    with pytest.raises(LabelError, match=r"only 1 of 5 .* 3 did not, as no print on the ball fits its label; 1 did"):
+        gather_real(labelled(tmp_path, pictures), Progress())
 
 
 def test_tables_are_fitted_in_silence_and_read_a_ball(ball_file, tmp_path, monkeypatch, capfd):

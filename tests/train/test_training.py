@@ -1,23 +1,33 @@
 import csv
 import json
+import os
+import socket
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
 import torch
+from lightning.pytorch.loggers import CSVLogger
 from PIL import ImageFont
+from torch import nn
 
 from numbra import ModelError, Reader, UsageError
 from numbra.datasets.training_set import render_crops
+from numbra.export import export
 from numbra.export.onnx_file import check_parity
-from numbra.model.network import load_checkpoint
+from numbra.model.checkpoint import load_checkpoint
 from numbra.model.weights import SHIPPED_WEIGHTS
 from numbra.train import train
 from numbra.train.shipped import shipped_network
 
-STEPS = ["--steps", "80"]
+SHORT = {"steps": 120, "batch_size": 64}
+
+
+class Interrupting(CSVLogger):
+    def log_metrics(self, metrics, step=None):
+        if step > 50:
+            raise InterruptedError
 
 
 @pytest.fixture(scope="module")
@@ -26,82 +36,124 @@ def labelled(fonts):
 
 
 @pytest.fixture(scope="module")
-def run(numbra, tmp_path_factory):
+def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    trained = numbra("train", "--out", folder, *STEPS)
-    assert (trained.returncode, "1 font faces in 1 families" in trained.stderr) == (0, True)
+    assert train(folder, **SHORT, tensorboard=True) == folder / "best.ckpt"
     return folder
 
 
 def test_a_short_run_learns_and_leaves_its_metrics_and_pictures(run, labelled):
-    network, recipe = load_checkpoint(run / "best.ckpt")
-    assert np.mean(network(torch.from_numpy(labelled[0])).argmax(1).numpy() == labelled[1]) > 0.6
-    assert [int(row["step"]) for row in csv.DictReader((run / "metrics.csv").open())] == list(range(8, 81, 8))
-    assert (recipe["steps"], {path.name for path in run.glob("*.png")}) == (80, {"curves.png", "samples.png"})
+    best = load_checkpoint(run / "best.ckpt")
+    assert np.mean(best.network(torch.from_numpy(labelled[0])).argmax(1).numpy() == labelled[1]) > 0.6
+    assert [int(row["step"]) for row in csv.DictReader((run / "metrics.csv").open())] == list(range(12, 121, 12))
+    assert (best.recipe["steps"], {path.name for path in run.glob("*.png")}) == (120, {"curves.png", "samples.png"})
+    assert b"val_accuracy" in next((run / "tensorboard").glob("events.*")).read_bytes()
 
 
-def test_a_killed_run_resumes_to_the_same_weights(numbra, run, tmp_path):
-    with subprocess.Popen([sys.executable, "-m", "numbra", "train", "--out", tmp_path, *STEPS]) as training:
-        while not (tmp_path / "last.ckpt").exists() and training.poll() is None:
-            time.sleep(0.05)
-        time.sleep(0.2)
-        training.kill()
-    assert len((tmp_path / "metrics.csv").read_text().splitlines()) < 11
-    assert numbra("train", "--out", tmp_path, *STEPS, "--resume").returncode == 0
-    resumed, unbroken = (load_checkpoint(folder / "last.ckpt")[0].state_dict() for folder in (tmp_path, run))
+def test_a_broken_run_resumes_to_the_same_weights_and_prints_nothing(run, tmp_path, capfd):
+    with pytest.raises(InterruptedError):
+        train(tmp_path, **SHORT, resume=True, logger=Interrupting(tmp_path))
+    assert len((tmp_path / "metrics.csv").read_text().splitlines()) < 7
+    train(str(tmp_path), **SHORT, resume=True)
+    resumed, unbroken = (load_checkpoint(folder / "last.ckpt").network.state_dict() for folder in (tmp_path, run))
     torch.testing.assert_close(resumed, unbroken)
     assert (tmp_path / "metrics.csv").read_text() == (run / "metrics.csv").read_text()
+    assert capfd.readouterr() == ("", "")
 
 
 def test_a_run_is_neither_overwritten_nor_resumed_with_other_options(run):
     for resume, message in ((False, "there already"), (True, "other steps")):
         with pytest.raises(UsageError, match=message):
-            train(run, steps=10, resume=resume)
+            train(run, steps=10, batch_size=64, resume=resume)
 
 
-def test_two_processes_train_together(numbra, tmp_path):
-    done = numbra("train", "--out", tmp_path, "--steps", 10, "--devices", 2, env={"CUDA_VISIBLE_DEVICES": ""})
-    assert (done.returncode, "Training on 2 × cpu" in done.stderr, done.stderr.count("Wrote")) == (0, True, 1)
-    assert load_checkpoint(tmp_path / "best.ckpt")[1]["steps"] == 10
+def test_two_nodes_resume_from_the_first_ones_files_alone(run, tmp_path):
+    checkpoint = torch.load(run / "last.ckpt", weights_only=True)
+    checkpoint["numbra"]["recipe"]["processes"] = 2
+    checkpoint["loops"]["fit_loop"]["epoch_progress"]["current"]["processed"] -= 1
+    checkpoint["loops"]["fit_loop"]["epoch_progress"]["current"]["completed"] -= 1
+    (tmp_path / "0").mkdir()
+    (tmp_path / "1").mkdir()
+    torch.save(checkpoint, tmp_path / "0" / "last.ckpt")
+    (tmp_path / "1" / "last.ckpt").write_text("stale")
+    (tmp_path / "recipe.toml").write_text("steps = 120\nbatch_size = 64")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        meeting = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free.getsockname()[1]), "CUDA_VISIBLE_DEVICES": ""}
+    command = [sys.executable, "-m", "numbra", "train", "--recipe", "recipe.toml", "--nodes", "2", "--resume", "--out"]
+    nodes = [
+        subprocess.Popen(
+            [*command, rank],
+            cwd=tmp_path,
+            env=os.environ | meeting | {"NODE_RANK": rank},
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        for rank in "01"
+    ]
+    said = [node.communicate(timeout=120)[1] for node in nodes]
+    assert [node.returncode for node in nodes] == [0, 0], said
+    assert ("Training on 2 × cpu" in said[0], "Wrote" in said[0], "Wrote" in said[1]) == (True, True, False)
 
 
 def test_shipped_weights_come_back_as_the_same_network_until_one_is_changed(labelled):
-    network = shipped_network(labelled[0])
-    assert check_parity(network, SHIPPED_WEIGHTS, labelled[0]) < 1e-3
+    network, crops = shipped_network(labelled[0]), torch.from_numpy(labelled[0])
     with torch.no_grad():
+        assert check_parity(SHIPPED_WEIGHTS, labelled[0], network(crops).numpy()) < 1e-3
         network.head[-1].bias[3] += 0.01
-    with pytest.raises(ModelError, match="disagrees with torch"):
-        check_parity(network, SHIPPED_WEIGHTS, labelled[0])
+        with pytest.raises(ModelError, match="disagrees with torch"):
+            check_parity(SHIPPED_WEIGHTS, labelled[0], network(crops).numpy())
+
+
+def test_a_network_of_your_own_is_exported_without_its_code(tmp_path, labelled):
+    own = nn.Sequential(nn.Flatten(), nn.BatchNorm1d(46 * 30), nn.Linear(46 * 30, 12))
+    best = train(tmp_path, steps=10, batch_size=32, learning_rate=0.02, augmentation=0, network=own)
+    recognizer = Reader(export(best, tmp_path / "own.onnx", balls=10).model).recognizer
+    with torch.no_grad():
+        expected = own.eval()(torch.from_numpy(labelled[0]).float()).argmax(1).numpy()
+    assert np.mean(recognizer.score(labelled[0]).classes.argmax(1) == expected) > 0.97
+    with pytest.raises(ModelError, match=r"only the best\.ckpt"):
+        export(tmp_path / "last.ckpt", tmp_path / "own.onnx")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        *(({option: -1}, f"{option} must be") for option in ("steps", "seed", "devices", "nodes")),
+        ({"learning_rate": 0}, "learning_rate: Input should be greater"),
+        ({"width": 2, "finetune": True}, "only one of them"),
+        ({"network": nn.Flatten()}, r"logits of shape \(N, 12\)"),
+        ({"network": nn.Linear(5, 12)}, "does not take crops"),
+    ],
+)
+def test_a_bad_option_is_named(tmp_path, options, cause):
+    with pytest.raises(UsageError, match=cause):
+        train(tmp_path, **options)
 
 
 def test_synth_finetune_export_and_compare(command, tmp_path):
     (tmp_path / "fonts").mkdir()
     (tmp_path / "fonts" / "own.ttf").write_bytes(ImageFont.load_default(20).font_bytes)
     (tmp_path / "fonts" / "broken.ttf").write_text("no font")
-    for folder, count in (("seen", 5), ("more", 8)):  # the same seed, so the first five are the same pictures
-        command("synth", "ball", folder, "--count", count, "--fonts", "fonts", cwd=tmp_path)
-    trained = command(
-        "train", "--out", "run", "--finetune", "--steps", 10, "--fonts", "fonts", "--real", "seen", cwd=tmp_path
+    (tmp_path / "club.toml").write_text('ring = "twin"\nmark = "underline"')
+    for folder, count in (("seen", 6), ("more", 9)):  # the same seed, so the first six are the same pictures
+        command("synth", "ball", folder, "--count", count, "--fonts", "fonts", "--make", "club.toml", cwd=tmp_path)
+    options = ["--finetune", "--steps", 10, "--fonts", "fonts", "--make", "club.toml", "--real", "seen"]
+    said = command("train", "--out", "run", *options, cwd=tmp_path).stderr
+    assert [words in said for words in ("Skipped broken.ttf", "6 of 6 labelled", "your held-out pictures")] == [
+        True
+    ] * 3
+    assert (
+        command(
+            "export", "run/best.ckpt", "--out", "own.onnx", "--balls", 30, "--real", "seen", cwd=tmp_path
+        ).returncode
+        == 0
     )
-    assert "Skipped broken.ttf" in trained.stderr
-    assert command("export", "run/best.ckpt", "--out", "own.onnx", "--balls", 30, cwd=tmp_path).returncode == 0
-    own = Reader(tmp_path / "own.onnx").recognizer
-    assert own.calibration != Reader().recognizer.calibration
-    assert own.description.prints != Reader().recognizer.description.prints  # the fonts taught the print network too
-    assert own.sha256 in (tmp_path / "own.card.md").read_text()
-    compared = command("compare", "more", "cnn", "own.onnx", "--json", cwd=tmp_path)
-    assert "Left out 5 of the 8 cases" in compared.stderr
+    own, card = Reader(tmp_path / "own.onnx"), (tmp_path / "own.card.md").read_text()
+    assert (own.recognizer.calibration != Reader().recognizer.calibration, own.threshold >= 0.98) == (True, True)
+    assert own.recognizer.description.prints != Reader().recognizer.description.prints
+    assert [words in card for words in (own.recognizer.sha256, "of club, in your fonts", "1 of your own")] == [True] * 3
+    assert str(tmp_path).encode() not in (tmp_path / "own.onnx").read_bytes()
+    compared = command("compare", "more", "cnn", "own.onnx", "--json", "--report", "report.html", cwd=tmp_path)
+    assert "Left out 6 of the 9 cases" in compared.stderr
     assert [json.loads(line)["right"] for line in compared.stdout.splitlines()[:2]] == [3, 3]
-
-
-def test_train_returns_its_checkpoint_and_prints_nothing(tmp_path, capfd):
-    best = train(str(tmp_path), steps=10, seed=3, makes="pool")
-    recipe = load_checkpoint(best)[1]
-    assert (best, recipe["seed"], len(recipe["makes"])) == (tmp_path / "best.ckpt", 3, 1)
-    assert capfd.readouterr() == ("", "")
-
-
-@pytest.mark.parametrize("option", ["steps", "seed", "devices", "nodes"])
-def test_a_bad_number_is_named(tmp_path, option):
-    with pytest.raises(UsageError, match=f"{option} must be"):
-        train(tmp_path, **{option: -1})
+    assert "ball00005_a.png: a model here has learned from it" in (tmp_path / "report.html").read_text()

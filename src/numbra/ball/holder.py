@@ -7,7 +7,7 @@ from numbra.ball.finding import BALL, choose_balls, find_outlines_from, main_bal
 from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.outline import Outline
 from numbra.frontend.ball.scene import BallScene
-from numbra.frontend.image import shrink, to_colour
+from numbra.frontend.image import resize, shrink, to_colour
 from numbra.model.print_judge import PrintJudge
 
 LEAST_RADIUS, USUAL_RADIUS = 0.09, 0.2  # of the view's shorter side
@@ -26,7 +26,7 @@ def patch_of(picture: Picture, ball: Outline) -> Array:
     """Return the middle of a ball, small, in colour, and without the flicker of the lamps."""
     side = max(round(PATCH_RADII * ball.radius), 2)
     middle = shrink(cv2.getRectSubPix(picture, (side, side), (ball.x, ball.y)), PATCH_PX)
-    levels = cv2.blur(to_colour(cv2.resize(middle, (PATCH_PX, PATCH_PX))), (2, 2)) + np.float32(20)
+    levels = cv2.blur(to_colour(resize(middle, (PATCH_PX, PATCH_PX))), (2, 2)) + np.float32(20)
     return np.asarray(levels / levels.mean())
 
 

@@ -23,6 +23,7 @@ for command in (
     read.ball,
     read.sudoku,
     watch.watch,
+    pages.serve,
     pages.label,
     measure.evaluate,
     measure.compare,

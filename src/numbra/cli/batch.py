@@ -1,47 +1,118 @@
-"""Read many pictures, and go on past a bad one."""
+"""Read many pictures, on several cores and in order, and go on past a bad one."""
 
+import csv
+import sys
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import typer
 
-from numbra.cli.console import BAD_INPUT, REFUSED, complain, print_json, progress
+from numbra.cli.console import BAD_INPUT, complain, print_json, progress
+from numbra.cli.text import as_cell
 from numbra.errors import ImageError, UsageError
-from numbra.frontend.image import check_picture_name, list_pictures
+from numbra.frontend.image import SUFFIXES, Source, check_picture_name, list_pictures, pages_of
+from numbra.frontend.pdf import PdfPage
+from numbra.parallel import in_parallel
+
+MANY = 24  # pictures, from which starting more processes pays
+AT_A_TIME = 8  # pictures that a process is handed, at most
 
 
-def expand(paths: list[Path]) -> list[Path]:
-    """Return the paths, with each folder replaced by the pictures in it."""
-    return [picture for path in paths for picture in (list_pictures(path) or [path] if path.is_dir() else [path])]
+@dataclass(frozen=True)
+class Item:
+    """A picture, or one page of a PDF. `fault` says why there is neither."""
+
+    path: Path
+    source: Source
+    fault: str | None = None
+
+    @property
+    def stem(self) -> str:
+        return f"{self.path.stem}-page{self.source.number}" if isinstance(self.source, PdfPage) else self.path.stem
+
+    def __str__(self) -> str:
+        return str(self.source if isinstance(self.source, PdfPage) else self.path)
 
 
-def output_paths(wanted: Path | None, pictures: list[Path], keep: list[Path | None]) -> dict[Path, Path]:
-    """Return where each picture's drawing goes: `out.png` for one, `out-NAME.png` for several. Never over an input."""
+@dataclass
+class Result:
+    """What there is to say of an item: as text, as JSON objects, and as rows of a table."""
+
+    status: int = 0
+    lines: list[str] = field(default_factory=list)
+    records: list[dict[str, Any]] = field(default_factory=list)
+    rows: list[dict[str, Any]] = field(default_factory=list)
+
+
+def expand(paths: list[Path]) -> list[Item]:
+    """Return an item for each picture, with folders and PDFs opened up."""
+    items = []
+    for given in paths:
+        files = list_pictures(given, SUFFIXES | {".pdf"}) if given.is_dir() else [given]
+        items += [] if files else [Item(given, given, f"{given}: no pictures in this folder")]
+        for path in files:
+            try:
+                items += [Item(path, page) for page in pages_of(path)]
+            except ImageError as error:
+                items.append(Item(path, path, str(error)))
+    return items
+
+
+def output_paths(wanted: Path | None, items: list[Item], keep: list[Path | None]) -> list[Path | None]:
+    """Return where each item's drawing goes: `out.png` for one, `out-NAME.png` for several. Never over an input."""
     if not wanted:
-        return {}
+        return [None] * len(items)
     check_picture_name(wanted)
-    names = [picture.stem for picture in pictures]
+    names = [item.stem for item in items]
     if len(set(names)) < len(names):
         names = [f"{index + 1}-{name}" for index, name in enumerate(names)]
     outputs = [wanted] if len(names) == 1 else [wanted.with_stem(f"{wanted.stem}-{name}") for name in names]
-    taken = {path.resolve() for path in (*pictures, *keep) if path}
+    taken = {path.resolve() for path in (*(item.path for item in items), *keep) if path}
     for output in outputs:
         if output.resolve() in taken:
             raise UsageError(f"{output} is already an input or an output of this command; choose another name")
-    return dict(zip(pictures, outputs, strict=True))
+    return list(outputs)
 
 
-def run_batch(pictures: list[Path], read: Callable[[Path], bool], as_json: bool) -> None:
-    """Call `read`, which says whether the reading was accepted, on each picture; then exit with the worst status."""
-    status = 0
-    for picture in progress(pictures, "Reading", len(pictures)):
+def run_batch(
+    items: list[Item], read: Callable[[int], Result], jobs: int | None, as_json: bool, columns: tuple[str, ...]
+) -> None:
+    """Print the result of `read` for the index of each item, as CSV if there are `columns`.
+
+    Exit with the worst status.
+    """
+    if as_json and columns:
+        raise UsageError("--csv does not go with --json")
+
+    def attempt(index: int) -> Result:
         try:
-            if picture.is_dir():
-                raise ImageError(f"{picture}: no pictures in this folder")
-            status = max(status, 0 if read(picture) else REFUSED)
+            if fault := items[index].fault:
+                raise ImageError(fault)
+            return read(index)
         except ImageError as error:
-            status = BAD_INPUT
-            complain(str(error))
-            if as_json:
-                print_json({"file": str(picture), "accepted": False, "error": str(error)})
+            failure = {"accepted": False, "error": str(error)}
+            return Result(BAD_INPUT, records=[failure], rows=[failure])
+
+    size = min(len(items) // MANY + 1, AT_A_TIME)
+    parts = [range(start, min(start + size, len(items))) for start in range(0, len(items), size)]
+    done = in_parallel(
+        lambda at: list(map(attempt, parts[at])), len(parts), jobs or (None if len(items) >= MANY else 1)
+    )
+    table, status = csv.DictWriter(sys.stdout, columns, extrasaction="ignore", lineterminator="\n"), 0
+    if columns:
+        table.writeheader()
+    results = progress((result for part in done for result in part), "Reading", len(items))
+    for result, item in zip(results, items, strict=True):
+        status, file = max(status, result.status), {"file": str(item.path)}
+        if result.status == BAD_INPUT:
+            complain(result.records[0]["error"])
+        if columns:
+            table.writerows({name: as_cell(value) for name, value in (file | row).items()} for row in result.rows)
+        elif as_json:
+            for record in result.records:
+                print_json(file | record)
+        elif result.lines:
+            print("\n".join(result.lines))
     raise typer.Exit(status)

@@ -24,7 +24,7 @@ def demo(
     first, second, photo = write_demo(out)
     ball, page = reader.trace_ball(first, second), reader.trace_sudoku(photo)
     drawing.explain(ball, out / "ball_explained.png")
-    drawing.overlay(page, out / "sudoku_overlay.png")
+    drawing.overlay(page, out / "sudoku_overlay.png", solve=True)
     if as_json:
         print_json({"file": str(first), **ball.reading.to_dict()})
         print_json({"file": str(photo), **page.reading.to_dict()})

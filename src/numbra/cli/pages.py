@@ -1,4 +1,4 @@
-"""`numbra label`."""
+"""`numbra label` and `numbra serve`."""
 
 import threading
 from pathlib import Path
@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from numbra.cli.console import Terminal, note
-from numbra.cli.options import Numbers, RecognizerName
+from numbra.cli.options import Numbers, RecognizerName, Threshold
 from numbra.cli.signals import stoppable
+from numbra.numbers import DEFAULT_NUMBERS
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 picks a free one.")]
 
@@ -28,4 +29,22 @@ def label(
     with stoppable(), service.label(source, reader, sudoku=sudoku, port=port, progress=Terminal()) as address:
         print(address, flush=True)
         note("Open that address. Ctrl-C stops.")
+        threading.Event().wait()
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Anyone who can reach it may use it.")
+    ] = "127.0.0.1",
+    port: Port = 8760,
+    numbers: Numbers = DEFAULT_NUMBERS,
+    threshold: Threshold = None,
+    recognizer: RecognizerName = "cnn",
+) -> None:
+    """Read pictures over HTTP, with POST /ball and POST /sudoku, and serve a page to drop them on."""
+    from numbra import service
+    from numbra.reader import Reader
+
+    with stoppable(), service.serve(Reader(recognizer, numbers=numbers, threshold=threshold), host, port) as address:
+        print(address, flush=True)
         threading.Event().wait()

@@ -5,14 +5,25 @@ from typing import Annotated
 
 import typer
 
-from numbra.cli.console import print_json, printable
+from numbra.cli.console import REFUSED, note, printable
 from numbra.cli.options import Json, Nearest, RecognizerName, Threshold
 from numbra.cli.text import ball_text, place_text, set_text, sudoku_text
 from numbra.errors import UsageError
 from numbra.numbers import DEFAULT_NUMBERS
+from numbra.results import Grid, grid_line, name_cells
 
-Images = Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Pictures, or folders of them.", readable=False)]
+Images = Annotated[
+    list[Path], typer.Argument(metavar="IMAGE...", help="Pictures or PDFs, or folders of them.", readable=False)
+]
 Explain = Annotated[Path | None, typer.Option(help="Write a sheet of every stage, with its time, to this picture.")]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, max=1024, help="Processes to read with [default: all cores, for many pictures].")
+]
+Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+
+COLUMNS = ("file", "page", "accepted", "confidence", "code", "reason", "error")
+BALL_COLUMNS = (*COLUMNS[:3], "number", "guess", "x", "y", "radius", *COLUMNS[3:])
+SUDOKU_COLUMNS = (*COLUMNS[:3], "grid", "filled", "mistakes", "solution", *COLUMNS[3:])
 
 
 def ball(
@@ -27,74 +38,98 @@ def ball(
     overlay: Annotated[Path | None, typer.Option(help="Write the picture with each ball's reading on it.")] = None,
     explain: Explain = None,
     recognizer: RecognizerName = "cnn",
+    jobs: Jobs = None,
+    as_csv: Csv = False,
     as_json: Json = False,
 ) -> None:
     """Read the number on a ball, or on each of many."""
     from numbra import drawing
     from numbra.ball.sets import check_set
-    from numbra.cli.batch import expand, output_paths, run_batch
+    from numbra.cli.batch import Result, expand, output_paths, run_batch
     from numbra.reader import Reader
 
     pictures = expand(images)
     if second and len(pictures) > 1:
         raise UsageError("--second belongs to one ball; give one picture with it")
     overlays = output_paths(overlay, pictures, [second])
-    sheets = output_paths(explain, pictures, [second, *overlays.values()])
+    sheets = output_paths(explain, pictures, [second, *overlays])
     in_play = DEFAULT_NUMBERS if numbers is None else numbers
     reader = Reader(recognizer, numbers=in_play, nearest=nearest, threshold=threshold)
 
-    def read(path: Path) -> bool:
-        traces = reader.trace_balls(path, second) if every else [reader.trace_ball(path, second)]
-        readings, name = [trace.reading for trace in traces], printable(str(path))
-        if not traces:  # the refusal says why there is no ball
-            traces = [reader.trace_ball(path, second)]
-        if overlays:
-            drawing.overlay(traces, overlays[path])
-        if sheets:
-            drawing.explain(traces, sheets[path])
-        for trace in traces:
-            if as_json:
-                print_json({"file": str(path), **trace.reading.to_dict()})
-            else:
-                print(f"{name}: {place_text(trace.reading) * every}{ball_text(trace.reading)}")
-        check = check_set(readings, reader.numbers) if every and numbers is not None else None
-        if check and as_json:
-            print_json({"file": str(path), **check.to_dict()})
-        elif check:
-            print(f"{name}: {set_text(check)}")
-        return all(trace.reading.accepted for trace in traces) and (not check or check.complete)
+    def read(index: int) -> Result:
+        picture, name = pictures[index].source, printable(str(pictures[index]))
+        found = reader.trace_balls(picture, second) if every else []
+        traces = found or [reader.trace_ball(picture, second)]  # with no ball, its refusal says why
+        if overlays[index]:
+            drawing.overlay(traces, overlays[index])
+        if sheets[index]:
+            drawing.explain(traces, sheets[index])
+        readings = [trace.reading for trace in traces]
+        result = Result(0 if all(reading.accepted for reading in readings) else REFUSED)
+        for reading in readings:
+            result.lines.append(f"{name}: {place_text(reading) * every}{ball_text(reading)}")
+            result.records.append(reading.to_dict())
+            result.rows.append(result.records[-1] | dict(zip("xy", reading.centre or (), strict=False)))
+        if every and numbers is not None:
+            check = check_set([trace.reading for trace in found], reader.numbers)
+            result.status = max(result.status, 0 if check.complete else REFUSED)
+            result.lines.append(f"{name}: {set_text(check)}")
+            result.records.append(check.to_dict())
+            if as_csv:
+                note(result.lines[-1])
+        return result
 
-    run_batch(pictures, read, as_json)
+    run_batch(pictures, read, jobs, as_json, BALL_COLUMNS * as_csv)
 
 
 def sudoku(
     images: Images,
-    solve: Annotated[bool, typer.Option("--solve", help="Print the solution too.")] = False,
-    overlay: Annotated[Path | None, typer.Option(help="Write the photo with the reading and solution on it.")] = None,
+    solve: Annotated[bool, typer.Option("--solve", help="Print the solution too, and draw it.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Print the player's entries and mistakes; exit 1 on any.")
+    ] = False,
+    every: Annotated[bool, typer.Option("--all", help="Read every puzzle in each picture.")] = False,
+    overlay: Annotated[Path | None, typer.Option(help="Write the photo with the reading on it.")] = None,
     explain: Explain = None,
     recognizer: RecognizerName = "cnn",
+    jobs: Jobs = None,
+    as_csv: Csv = False,
     as_json: Json = False,
 ) -> None:
-    """Read the givens of a Sudoku."""
+    """Read a Sudoku, or each of many, and check what the player has filled in."""
     from numbra import drawing
-    from numbra.cli.batch import expand, output_paths, run_batch
+    from numbra.cli.batch import Result, expand, output_paths, run_batch
     from numbra.reader import Reader
 
     pictures = expand(images)
     overlays = output_paths(overlay, pictures, [])
-    sheets = output_paths(explain, pictures, [*overlays.values()])
+    sheets = output_paths(explain, pictures, [*overlays])
     reader = Reader(recognizer)
 
-    def read(path: Path) -> bool:
-        trace = reader.trace_sudoku(path)
-        if overlays:
-            drawing.overlay(trace, overlays[path])
-        if sheets:
-            drawing.explain(trace, sheets[path])
-        if as_json:
-            print_json({"file": str(path), **trace.reading.to_dict()})
-        else:
-            print(f"{printable(str(path))}: {sudoku_text(trace.reading, solve)}")
-        return trace.reading.accepted
+    def read(index: int) -> Result:
+        picture, name = pictures[index].source, printable(str(pictures[index]))
+        traces = (reader.trace_sudokus(picture) if every else []) or [reader.trace_sudoku(picture)]
+        if overlays[index]:
+            drawing.overlay(traces, overlays[index], solve=solve)
+        if sheets[index]:
+            drawing.explain(traces, sheets[index])
+        readings = [trace.reading for trace in traces]
+        result = Result(0 if all(each.accepted and not (check and each.mistakes) for each in readings) else REFUSED)
+        for count, reading in enumerate(readings, 1):
+            result.lines.append(
+                f"{name}{f', puzzle {count}' * (len(readings) > 1)}: {sudoku_text(reading, solve, check)}"
+            )
+            result.records.append(reading.to_dict())
+            grids = {"grid": reading.digits, "filled": reading.filled, "solution": reading.solution}
+            cells = {column: _as_text(grid) for column, grid in grids.items()} | {
+                "mistakes": name_cells(reading.mistakes)
+            }
+            result.rows.append(result.records[-1] | cells)
+        return result
 
-    run_batch(pictures, read, as_json)
+    run_batch(pictures, read, jobs, as_json, SUDOKU_COLUMNS * as_csv)
+
+
+def _as_text(grid: Grid | None) -> str:
+    """Return a grid with spaces between its rows, without which a spreadsheet would round a full one as a number."""
+    return " ".join(grid_line((row,)) for row in grid or ())

@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 from numbra.cli.console import REFUSED, complain, print_json, printable
-from numbra.cli.text import table_text
+from numbra.cli.text import as_cell, table_text
 from numbra.device.game.naming import name_target
 from numbra.device.journal.journal import open_journal
 from numbra.device.journal.records import Draw, Event, Hold, HoldCode
@@ -60,7 +60,7 @@ def print_log(path: Path, game: int | None, events: bool, as_csv: bool, as_json:
             print_json(row)
     elif as_csv:
         table = csv.writer(sys.stdout, lineterminator="\n")
-        table.writerows([header, *([_as_cell(value) for value in row.values()] for row in rows)])
+        table.writerows([header, *([as_cell(value) for value in row.values()] for row in rows)])
     else:
         header = [name for name in header if name != "pictures"]
         print(table_text(header, [[_short(name, row[name]) for name in header] for row in rows]))
@@ -79,12 +79,6 @@ def report(path: Path, out: Path | None, game: int | None, as_json: bool) -> Non
     for name in written.suspect:
         complain(f"{name} has changed or gone since it was recorded")
     raise typer.Exit(REFUSED if written.suspect else 0)
-
-
-def _as_cell(value: object) -> object:
-    """Join a list with spaces, and keep a spreadsheet from taking a cell for a formula."""
-    value = " ".join(value) if isinstance(value, tuple) else value
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
 
 
 def _short(key: str, value: object) -> str:

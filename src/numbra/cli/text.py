@@ -26,7 +26,7 @@ def set_text(check: SetCheck) -> str:
     return "; ".join(parts + unread)
 
 
-def sudoku_text(reading: SudokuReading, solve: bool) -> str:
+def sudoku_text(reading: SudokuReading, solve: bool, check: bool = False) -> str:
     lines = [f"accepted (confidence {reading.confidence:.4f})" if reading.accepted else _refusal(reading)]
     if reading.guess:
         lines += [grid_text(reading.guess), reading.line or "That grid is only a guess."]
@@ -35,8 +35,16 @@ def sudoku_text(reading: SudokuReading, solve: bool) -> str:
         for repair in reading.repairs
     ]
     for title, cells in (("Handwriting or notes", reading.written), ("Typed entries", reading.entries)):
-        if cells:
+        if cells and not (check and reading.filled):
             lines.append(f"{title}, left out: {name_cells(cells)}")
+    if check and reading.filled:
+        unread = tuple(
+            (row, column) for row, column in reading.written + reading.entries if not reading.filled[row][column]
+        )
+        count = len(grid_line(reading.filled).replace(".", "")) - len((reading.line or "").replace(".", ""))
+        lines += [f"With the {count} entries that were read:", grid_text(reading.filled)]
+        lines.append(f"Mistakes: {name_cells(reading.mistakes)}" if reading.mistakes else "No mistakes among them.")
+        lines += [f"Not checked, as they are notes or unclear: {name_cells(unread)}"] * bool(unread)
     if solve and reading.solution:
         lines += ["Solution:", grid_text(reading.solution), grid_line(reading.solution)]
     return "\n".join(lines)
@@ -46,6 +54,12 @@ def grid_text(grid: Grid) -> str:
     rule = "+-------+-------+-------+"
     rows = ["| {} {} {} | {} {} {} | {} {} {} |".format(*(digit or "." for digit in row)) for row in grid]
     return "\n".join([rule, *rows[:3], rule, *rows[3:6], rule, *rows[6:], rule])
+
+
+def as_cell(value: object) -> object:
+    """Join a list with spaces, and keep a spreadsheet from taking text for a formula."""
+    value = " ".join(map(str, value)) if isinstance(value, tuple) else value
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n")) else value
 
 
 def table_text(header: list[str], rows: list[list[str]]) -> str:

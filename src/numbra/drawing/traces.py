@@ -6,13 +6,13 @@ from typing import Any
 from numbra.arguments import PathName
 from numbra.ball.pipeline import BallTrace
 from numbra.drawing.ball import explain_balls, overlay_balls
-from numbra.drawing.sudoku import explain_sudoku, overlay_sudoku
+from numbra.drawing.sudoku import explain_sudokus, overlay_sudokus
 from numbra.errors import UsageError
 from numbra.frontend.arrays import Picture
 from numbra.frontend.image import save_picture
 from numbra.sudoku.pipeline import SudokuTrace
 
-Traced = BallTrace | list[BallTrace] | SudokuTrace
+Traced = BallTrace | list[BallTrace] | SudokuTrace | list[SudokuTrace]
 
 
 def explain(trace: Traced, out: PathName | None = None) -> Picture:
@@ -21,24 +21,30 @@ def explain(trace: Traced, out: PathName | None = None) -> Picture:
     Example:
         >>> sheet = numbra.drawing.explain(numbra.Reader().trace_ball("a.png", "b.png"), "why.png")
     """
-    return _saved(explain_sudoku(trace) if isinstance(trace, SudokuTrace) else explain_balls(_balls(trace)), out)
+    traces = _listed(trace)
+    return _saved(explain_sudokus(traces) if isinstance(traces[0], SudokuTrace) else explain_balls(traces), out)
 
 
-def overlay(trace: Traced, out: PathName | None = None) -> Picture:
+def overlay(trace: Traced, out: PathName | None = None, *, solve: bool = False) -> Picture:
     """Return the BGR picture with the reading drawn on it, and write it to `out` if that is given.
 
+    With `solve`, a Sudoku's solution is drawn in the cells that are empty.
+
     Example:
-        >>> picture = numbra.drawing.overlay(numbra.Reader().trace_sudoku("page.jpg"), "solved.png")
+        >>> picture = numbra.drawing.overlay(numbra.Reader().trace_sudoku("page.jpg"), "solved.png", solve=True)
     """
-    return _saved(overlay_sudoku(trace) if isinstance(trace, SudokuTrace) else overlay_balls(_balls(trace)), out)
+    traces = _listed(trace)
+    return _saved(overlay_sudokus(traces, solve) if isinstance(traces[0], SudokuTrace) else overlay_balls(traces), out)
 
 
-def _balls(trace: object) -> list[BallTrace]:
+def _listed(trace: object) -> list[Any]:
     traces: list[Any] = trace if isinstance(trace, list) else [trace]
     if not traces:
-        raise UsageError("there is no ball to draw; the trace from Reader.trace_ball shows why")
-    if not all(isinstance(each, BallTrace) for each in traces):
+        raise UsageError("there is nothing to draw; the trace from Reader.trace_ball or trace_sudoku shows why")
+    if not any(all(isinstance(each, kind) for each in traces) for kind in (BallTrace, SudokuTrace)):
         raise UsageError(f"expected what Reader.trace_ball or trace_sudoku returns, not {type(trace).__name__}")
+    if len({each.reading.page for each in traces}) > 1:
+        raise UsageError("these traces are of several pages of a PDF; draw those of one page at a time")
     return traces
 
 
