@@ -2,9 +2,10 @@
 
     python benchmarks/ball_soak.py runs/soak --seed 1 --balls 20000 --jobs 2
 
-The balls are of all the built-in makes in turn, in fonts held out from training, with wear from none to heavy. Nothing
-here knows which numbers were drawn before, so no error can hide behind that check. Each shard of 1,000 is a file in the
-folder, and a second run of the same code goes on where the first stopped. The looks at each wrong or held ball are saved too.
+The balls are of all the built-in makes in turn, with wear from none to heavy, in the fonts held out from training or
+in those of `--fonts`. Nothing here knows which numbers were drawn before, so no error can hide behind that check. Each
+shard of 1,000 is a file in the folder, and a second run of the same code goes on where the first stopped. The looks at
+each wrong or held ball are saved too.
 """
 
 import os
@@ -27,7 +28,7 @@ from numbra import Reader
 from numbra.datasets.ball.camera import photograph
 from numbra.datasets.ball.cases import presented_pose, random_ball, rig_shot
 from numbra.datasets.ball.make import load_makes
-from numbra.datasets.fonts.catalogue import find_fonts
+from numbra.datasets.fonts.catalogue import Fonts, find_fonts, load_fonts
 from numbra.device.config import ReadingSettings
 from numbra.device.game.inspector import conclude
 from numbra.frontend.image import save_picture
@@ -46,13 +47,13 @@ def fingerprint() -> str:
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 
-def run_shard(folder: Path, seed: int, shard: int) -> Counter[str]:
+def run_shard(folder: Path, fonts: Fonts, seed: int, shard: int) -> Counter[str]:
     cv2.setNumThreads(1)
     counts = Counter[str]()
     path = folder / f"{fingerprint()}-{seed}-{shard}.json"
     if path.exists():
         return Counter(json.loads(path.read_text()))
-    fonts, makes = find_fonts().split()[1], list(load_makes("all").values())
+    makes = list(load_makes("all").values())
     for index in range(shard * SHARD, (shard + 1) * SHARD):
         rng = np.random.default_rng([seed, index, SHARD])
         make = makes[index % len(makes)]
@@ -81,12 +82,14 @@ def main() -> bool:
     parser.add_argument("--seed", type=int, required=True)
     parser.add_argument("--balls", type=int, default=350_000)
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--fonts", type=Path, help="a folder of fonts that have shaped nothing so far")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    print(find_fonts().origin, file=sys.stderr)
+    fonts = load_fonts(options.fonts) if options.fonts else find_fonts().split()[1]
+    print(fonts.origin, file=sys.stderr)
     with ProcessPoolExecutor(options.jobs) as pool:
         shards = range(-(-options.balls // SHARD))
-        total = sum(pool.map(partial(run_shard, options.folder, options.seed), shards), Counter[str]())
+        total = sum(pool.map(partial(run_shard, options.folder, fonts, options.seed), shards), Counter[str]())
     print(json.dumps({key: total[key] for key in ("balls", "wrong", "first_look", "held")}))
     return total["wrong"] > 0
 

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from numbra.datasets.ball.crops import ball_crops
-from numbra.datasets.ball.make import Make, load_makes
+from numbra.datasets.ball.make import Make
 from numbra.datasets.crops import Subject, choose_subject, photograph, pick, printed_digit
 from numbra.datasets.fonts.catalogue import Fonts
 from numbra.frontend.arrays import Array, Crops
@@ -17,15 +17,13 @@ from numbra.parallel import in_parallel
 
 TABLE_CROPS, TABLE_HARSHNESS = 24000, 0.5
 CHUNK = 500
-FROM_BALLS = 0.1  # these cost eight times as much to make
+FROM_BALLS = 0.2  # these cost three times as much to make
 
 
 def crop_chunk(fonts: Fonts, count: int, seed: int, makes: tuple[Make, ...], index: int) -> tuple[Crops, Array]:
-    """Return one CHUNK of `count` crops, with their classes. With no `makes`, balls are of all the built-in ones."""
+    """Return one CHUNK of `count` crops, with their classes."""
     rng, size = np.random.default_rng([seed, index * CHUNK]), min(CHUNK, count - index * CHUNK)
-    labelled = list(
-        islice(ball_crops(makes or tuple(load_makes(["all"]).values()), fonts, rng), round(size * FROM_BALLS))
-    )
+    labelled = list(islice(ball_crops(makes, fonts, rng), round(size * FROM_BALLS)))
     subjects = [choose_subject(fonts, rng) for _ in range(size - len(labelled))]
     labelled += [(photograph(subject, rng), subject.label) for subject in subjects]
     return stack_crops([crop for crop, _ in labelled]), np.array([label for _, label in labelled])

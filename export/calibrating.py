@@ -49,12 +49,8 @@ def calibrate(recognizer: OnnxRecognizer, evidence: Evidence, progress: Progress
         method = method_for(recognizer, numbers)
         return replace(method, rules=replace(method.rules, weights=weights))
 
-    fonts, own_fonts, makes, pictures = (
-        evidence.fonts,
-        evidence.own_fonts,
-        tuple(evidence.makes.values()),
-        evidence.pictures,
-    )
+    fonts, own_fonts, pictures = evidence.fonts, evidence.own_fonts, evidence.pictures
+    makes = tuple(evidence.makes.values())
     mixture, method = Mixture(fonts.favouring(own_fonts) if own_fonts else fonts, makes), with_weights(UNFITTED)
     trials = each("Calibrating", partial(calibration.run_trial, method, mixture, fonts, SEED), evidence.balls)
     trials += each("Reading your pictures", lambda index: calibration.try_case(method, pictures[index]), len(pictures))
@@ -83,9 +79,8 @@ def calibrate(recognizer: OnnxRecognizer, evidence: Evidence, progress: Progress
     least = (calibration.least_safe_threshold(*given) for given in ((rendered, RENDERED_WRONG), (real, 0)))
     threshold = max(Calibration.ball_threshold, *least)
     sources = [f"{evidence.balls} rendered balls", f"{len(pages)} rendered pages"]
-    sources[0] += f", many of them of {', '.join(evidence.makes)}" * bool(makes) + ", in your fonts too" * bool(
-        own_fonts
-    )
+    sources[0] += f", many of them of {', '.join(evidence.makes)}" * bool(makes)
+    sources[0] += ", in your fonts too" * bool(own_fonts)
     sources += [f"{len(pictures)} of your own pictures, held out of training"] * bool(pictures)
     measured = {"Calibrated on": "; ".join(sources), "Harsh balls": _counts(harsh, threshold)}
     own = {"Rendered balls of your makes": rendered, "Your held-out pictures": real}

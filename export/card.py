@@ -6,7 +6,7 @@ from numbra.model.cnn import OnnxRecognizer
 
 
 def _parts(recipe: dict[str, Any]) -> str:
-    start = "the shipped weights" if recipe.get("finetuned") else "random weights"
+    start = "earlier weights" if recipe.get("finetuned") else "random weights"
     return f"{recipe.get('steps')}, {recipe.get('seed')}, {start}"
 
 

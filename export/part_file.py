@@ -28,7 +28,9 @@ def pack_parts(network: Parts) -> dict[str, bytes]:
             for weights in (each for each in part.parameters() if each.numel() >= LEAST_PACKED):
                 scale = weights.abs().amax(tuple(range(1, weights.ndim)), keepdim=True).clamp(min=1e-12) / 127
                 weights.copy_((weights / scale).round() * scale)
-        model = to_onnx(part, torch.from_numpy(examples[name]), name, "outputs", fold=False)
+        model = to_onnx(
+            part, torch.from_numpy(examples[name]), name, "outputs", fold=False, free=3 if name == "pages" else 1
+        )
         for node in model.graph.node:  # none has a bias; the zeros that stand for it would keep layers from fusing
             del node.input[2 if node.op_type == "Conv" else len(node.input) :]
         remove_unused_nodes(model)

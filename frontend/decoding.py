@@ -57,10 +57,8 @@ def _heif() -> tuple[str]:
 
 def decode_file(stream: IO[bytes], name: str, enough_px: int) -> Decoded:
     with open_picture(stream) as file:
-        (width, height), deep = (
-            file.size,
-            len(file.getbands()) > 1 and any(";16" in str(tile.args) for tile in file.tile),
-        )
+        width, height = file.size
+        deep = len(file.getbands()) > 1 and any(";16" in str(tile.args) for tile in file.tile)
         deep = deep and file.format in ("PNG", "TIFF") and file.mode != "CMYK"
         plain = file.format in ("JPEG", "MPO") and not file.info.get("progressive")
         heavy = deep or file.format == "WEBP" or (file.format == "TIFF" and len(file.tile) == 1 and file.mode != "L")

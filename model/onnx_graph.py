@@ -8,8 +8,13 @@ import torch
 from torch import Tensor, nn
 
 
-def to_onnx(network: nn.Module, example: Tensor, takes: str, gives: str, fold: bool = True) -> onnx.ModelProto:
-    """Return a network's graph, for batches of any size. Unless they are to `fold`, its weights keep their names."""
+def to_onnx(
+    network: nn.Module, example: Tensor, takes: str, gives: str, fold: bool = True, free: int = 1
+) -> onnx.ModelProto:
+    """Return a network's graph, with its first `free` axes of any size.
+
+    Unless they are to `fold`, its weights keep their names.
+    """
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # torch's own deprecations
         program = torch.onnx.export(
@@ -17,7 +22,7 @@ def to_onnx(network: nn.Module, example: Tensor, takes: str, gives: str, fold: b
             (example,),
             input_names=[takes],
             output_names=[gives],
-            dynamic_shapes=({0: "count"},),
+            dynamic_shapes=(dict.fromkeys(range(free), torch.export.Dim.DYNAMIC) if free > 1 else {0: "count"},),
             opset_version=18,
             dynamo=True,
             optimize=fold,

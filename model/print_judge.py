@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 
 from numbra.frontend.arrays import Array
-from numbra.frontend.ball.digits import VIEW_PX
+from numbra.frontend.ball.digits import VIEW_COLUMNS, VIEW_ROWS
 from numbra.frontend.ball.glyphs import FAN
 from numbra.frontend.ball.outline import RING
 from numbra.frontend.sudoku.content import FEATURES
@@ -16,7 +16,7 @@ from numbra.frontend.sudoku.patches import PATCH_PX
 
 PRINT_INPUTS: dict[str, Array] = {  # a batch of one blank input for each part
     name: np.zeros((1, *shape), np.uint8)
-    for name, shape in {"rings": (*RING.shape, 3), "fans": FAN.shape, "views": (VIEW_PX, VIEW_PX)}.items()
+    for name, shape in {"rings": (*RING.shape, 3), "fans": FAN.shape, "views": (VIEW_ROWS, VIEW_COLUMNS)}.items()
 }
 CELL_INPUTS: dict[str, Array] = {
     "cells": np.zeros((1, PATCH_PX, PATCH_PX), np.uint8),

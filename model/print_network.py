@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pixel_unshuffle, relu
 
-from numbra.frontend.ball.digits import VIEW_PX
+from numbra.frontend.ball.digits import VIEW_COLUMNS, VIEW_ROWS
 from numbra.frontend.ball.glyphs import FAN_ANGLES, FAN_RADII
 from numbra.frontend.ball.judgement import JUDGE_OUTPUTS
 from numbra.frontend.ball.outline import RING_ANGLES, RING_RADII
@@ -66,7 +66,7 @@ class OutlineNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.polar = PolarNet(3, len(RING_RADII), RING_ANGLES, 48, 3)
+        self.polar = PolarNet(3, len(RING_RADII), RING_ANGLES, 64, 3)
         turn = torch.arange(self.polar.angles) * (2 * math.pi / self.polar.angles)
         self.register_buffer(
             "harmonics", torch.stack([turn.cos(), turn.sin(), torch.full_like(turn, 0.5)], 1) / 16, False
@@ -99,7 +99,7 @@ class FinderNet(nn.Module):
 
 
 class JudgeNet(nn.Module):
-    """Maps views (N, 56, 56) to the columns that `frontend.ball.judgement` names."""
+    """Maps views (N, 56, 64) to the columns that `frontend.ball.judgement` names."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -110,8 +110,9 @@ class JudgeNet(nn.Module):
         self.head = nn.Linear(144, JUDGE_OUTPUTS)
 
     def forward(self, views: Tensor) -> Tensor:
-        levels, digits = views.float().unsqueeze(1), slice(VIEW_PX // 2 - 12, VIEW_PX // 2 + 12)
-        quads = pixel_unshuffle(_standardised(levels, levels[:, :, digits, digits]), 2)
+        levels = views.float().unsqueeze(1)
+        rows, columns = (slice(side // 2 - 12, side // 2 + 12) for side in (VIEW_ROWS, VIEW_COLUMNS))
+        quads = pixel_unshuffle(_standardised(levels, levels[:, :, rows, columns]), 2)
         features = self.join(self.features(quads.contiguous(memory_format=torch.channels_last)))
         with torch.autocast(views.device.type, enabled=False):
             outputs: Tensor = self.head(features.float())

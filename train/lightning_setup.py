@@ -19,9 +19,11 @@ def training_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def one_cycle(module: nn.Module, peak: float, steps: int, warming: float) -> OptimizerLRSchedulerConfig:
+def one_cycle(
+    module: nn.Module, peak: float, steps: int, warming: float, decay: float = WEIGHT_DECAY
+) -> OptimizerLRSchedulerConfig:
     """Return AdamW with a learning rate that rises over the share `warming` of the steps, and then falls."""
-    optimizer = torch.optim.AdamW(module.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+    optimizer = torch.optim.AdamW(module.parameters(), weight_decay=decay, fused=True)
     cycle = torch.optim.lr_scheduler.OneCycleLR(optimizer, peak, steps, pct_start=min(warming + 2 / steps, 0.6))
     return {"optimizer": optimizer, "lr_scheduler": {"scheduler": cycle, "interval": "step"}}
 

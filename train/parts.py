@@ -14,7 +14,7 @@ from numbra.frontend.arrays import Array
 from numbra.model.parts import P, Parts
 from numbra.parallel import in_parallel
 from numbra.progress import Progress
-from numbra.train.lightning_setup import one_cycle, precision, quiet_lightning
+from numbra.train.lightning_setup import WEIGHT_DECAY, one_cycle, precision, quiet_lightning
 from numbra.train.stream import Pool, due
 
 Batches = dict[str, tuple[Tensor, Tensor]]
@@ -33,7 +33,7 @@ class Lesson:
     steps: int
     batch_size: int
     learning_rate: float
-    exact: bool = False  # in 32 bits, where 16 would blur small differences
+    delicate: bool = False  # it turns on small differences, which 16 bits, decay or a few hopeless cases would drown
 
 
 class _Module(lightning.LightningModule):
@@ -47,7 +47,8 @@ class _Module(lightning.LightningModule):
         return torch.stack([loss(self.parts[name], *batches[name]) for name, loss in self._lesson.losses.items()]).sum()
 
     def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
-        return one_cycle(self, self._lesson.learning_rate, self._lesson.steps, 0.05)
+        lesson = self._lesson
+        return one_cycle(self, lesson.learning_rate, lesson.steps, 0.05, WEIGHT_DECAY / (5 if lesson.delicate else 1))
 
 
 def teach(network: Parts, lesson: Lesson, pools: dict[str, Pool], draw: Draw, progress: Progress) -> None:
@@ -65,7 +66,8 @@ def teach(network: Parts, lesson: Lesson, pools: dict[str, Pool], draw: Draw, pr
     with quiet_lightning(), closing(in_parallel(lesson.render, lesson.chunks, polite=True)) as chunks:
         lightning.Trainer(
             devices=1,
-            precision="32-true" if lesson.exact else precision(),
+            precision="32-true" if lesson.delicate else precision(),
+            gradient_clip_val=0.3 if lesson.delicate else None,
             max_epochs=1,
             limit_train_batches=lesson.steps,
             logger=False,

@@ -112,15 +112,8 @@ def train(
             progress.note("Cutting the pictures again, with what the CNN has learned.")
             pictures = gather_real(Path(real), progress, replace(shipped_method(), recognizer=TorchRecognizer(taught)))
         count = max(round(min(steps / FINETUNE_STEPS, 1) * PRINT_FINETUNE_STEPS), EPOCHS)
-        _teach_prints(
-            Path(out),
-            Mixture(material.fonts, tuple(balls.values())),
-            pictures.samples,
-            count,
-            int(seed),
-            True,
-            progress,
-        )
+        mixture = Mixture(material.fonts, tuple(balls.values()))
+        _teach_prints(Path(out), mixture, pictures.samples, count, int(seed), True, progress)
     return best
 
 

@@ -137,7 +137,7 @@ def _as_labelled(sphere: Sphere, judged: Judged, label: str, method: Method) -> 
         by_recognizer = (scores[:, :10] + 1e-4) / (scores[:, :10] + 1e-4).sum(1, keepdims=True)
         by_judge = [tens[digits[0]] / (1 - tens[NO_TENS] + 1e-6), units[digits[-1]]][-len(digits) :]
         fits = (by_recognizer[np.arange(len(digits)), digits] + by_judge) / 2
-        true = TruePrint(pose, tuple(spans), text, Kind.NUMBER, None, UNLABELLED, judged.light, False, 1)
+        true = TruePrint(pose, tuple(spans), text, Kind.NUMBER, None, UNLABELLED, judged.light, False, (1,))
         offers.append((float(np.prod(fits) ** (1 / len(digits))), true))
     if not offers:
         return None

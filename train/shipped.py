@@ -36,7 +36,7 @@ def shipped_parts(kind: type[P]) -> P:
 def shipped_network(crops: Crops) -> DigitNet:
     """Return the shipped network. Export folded its batch norms away; `crops` give them statistics again."""
     graph, network = onnx.load(SHIPPED_WEIGHTS).graph, DigitNet().eval()
-    stored = {name.removesuffix(".half"): weights for name, weights in _weights(graph).items()}
+    stored = _weights(graph)
     weights = (node.input[1:] for node in graph.node if node.op_type in ("Conv", "Gemm"))
     values = torch.from_numpy(crops).unsqueeze(1).float() / 255
     for layer in (*network.features, *network.head):

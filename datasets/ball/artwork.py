@@ -15,7 +15,6 @@ RADIUS_PX = 46  # of the inner edge of the ring, or of the disc
 OVERSAMPLE = 2
 UNIT, MIDDLE = RADIUS_PX * OVERSAMPLE, TILE_PX * OVERSAMPLE // 2
 NARROWEST_ADVANCE = 0.3  # digit heights: a 1 of one stroke keeps room beside it
-REACH = 0.95  # print radii within which the digits' corners stay
 TRIM = "ABEGILNORSTU*"
 
 
@@ -54,7 +53,8 @@ def draw_print(text: str, make: Make, font: Font, seed: int, lost: int | None = 
     span = sum(widths) + spacing * (len(text) - 1)
     height, dotted = rng.uniform(min(make.digit_height), max(make.digit_height)), marked and make.mark == "dot"
     room = (0.2 * dotted + span / 2, 0.5 + 0.1 * below)
-    while np.hypot(room[0] * height, room[1] * height + abs(rise)) > REACH * (1 + 0.15 * (make.panel == "rounded")):
+    reach = (1 - make.margin) * (1 + 0.15 * (make.panel == "rounded"))
+    while np.hypot(room[0] * height, room[1] * height + abs(rise)) > reach:
         height *= 0.97
 
     left, spans = -(span + rng.choice([0, 0.3]) * dotted) * height / 2, []

@@ -60,6 +60,7 @@ class Make(Settings):
     print_radius_deg: Annotated[tuple[Degrees, Degrees], BeforeValidator(_span)] = (23, 29)
     digit_height: Annotated[tuple[Height, Height], BeforeValidator(_span)] = (0.8, 1.05)  # in print radii
     digit_width: Annotated[tuple[Width, Width], BeforeValidator(_span)] = (0.85, 1)  # as a share of the font's own
+    margin: Annotated[float, Field(ge=-0.2, le=0.5)] = 0.05  # in print radii, from the digits' corners to the ring
     ball_colours: Annotated[tuple[OwnColour, ...], BeforeValidator(_list), Field(min_length=1)] = ("#f4f2ea",)
     disc_colour: Colour = "ball"
     ring_colour: Colour = "#151515"

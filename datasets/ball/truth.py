@@ -1,6 +1,7 @@
 """Where a rendered scene's prints really are, in the front end's terms, and what the print network should say."""
 
 import cmath
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -39,7 +40,11 @@ class TruePrint:
     letter: int
     light: bool
     plain_one: bool
-    clarity: float  # the correlation of its picture with its artwork
+    clarities: tuple[float, ...]  # for each glyph, the correlation of its picture with its artwork
+
+    @property
+    def clarity(self) -> float:
+        return max(self.clarities)
 
     def residual(self, pose: Pose) -> tuple[complex, complex, bool]:
         """Return the shift and change that take a pose to this one or to its half turn, and whether to the latter."""
@@ -109,14 +114,14 @@ def true_prints(scene: Scene, index: int, sphere: Sphere) -> list[TruePrint]:
         letter = BINGO.index(bingo_letter(int(ball.text))) if lettered else NO_LETTER
         mark = art.marked * (-1 if ball.flipped and number == 0 else 1)
         spans = tuple((left, right) for left, right in edges)
-        light, clarity = ball.has_light_ink, _clarity(art, judges_view(sphere, pose, ball.has_light_ink, _FLAT), spans)
-        prints.append(TruePrint(pose, spans, ball.text, kind, mark, letter, light, art.plain_one, clarity))
+        light = ball.has_light_ink
+        clarities = tuple(_clarities(art, judges_view(sphere, pose, light, _FLAT), spans))
+        prints.append(TruePrint(pose, spans, ball.text, kind, mark, letter, light, art.plain_one, clarities))
     return prints
 
 
-def _clarity(art: Artwork, flat: Grey, spans: tuple[tuple[float, float], ...]) -> float:
-    """Return how well the clearest glyph of a flattened print matches what was printed, from 0 to 1."""
-    best = 0.0
+def _clarities(art: Artwork, flat: Grey, spans: tuple[tuple[float, float], ...]) -> Iterator[float]:
+    """Yield how well each glyph of a flattened print matches what was printed, up to 1."""
     for (left, right), (start, end) in zip(art.spans, spans, strict=True):
         height = art.bottom - art.top
         scale, middle = _DIGIT_PX / (height * RADIUS_PX), complex(left + right, art.top + art.bottom) / 2
@@ -126,8 +131,7 @@ def _clarity(art: Artwork, flat: Grey, spans: tuple[tuple[float, float], ...]) -
         printed = cv2.GaussianBlur(cv2.getRectSubPix(tile, size, (middle.real, middle.imag)), (3, 3), 0.6)
         x, y = (len(flat) - 1) / 2 + (start + end) / 2 * _DIGIT_PX, (len(flat) - 1) / 2
         seen = cv2.getRectSubPix(flat, (size[0] + 2, size[1] + 2), (x, y), patchType=cv2.CV_32F)
-        best = max(best, float(cv2.matchTemplate(seen, printed, cv2.TM_CCOEFF_NORMED).max()))
-    return best
+        yield float(cv2.matchTemplate(seen, printed, cv2.TM_CCOEFF_NORMED).max())
 
 
 def _kind(text: str, glyphs: int, shown: Array) -> Kind:

@@ -94,6 +94,8 @@ def random_make(rng: np.random.Generator) -> Make:
         "ring_colour": pick((ink, ink, ink, "ball" if disc != "ball" else ink, deep()), rng),
         "ink_colour": "ball" if style == "panel" and rng.random() < 0.2 else ink,
     }
+    if ring != "none" and not letter and rng.random() < 0.15:  # digits that fill their ring, and touch it
+        fields |= {"margin": rng.uniform(-0.12, 0.02), "digit_height": (1.1, 1.5), "digit_width": (0.9, 1.2)}
     return Make.model_validate(fields)
 
 
@@ -101,7 +103,7 @@ def any_ball(make: Make, fonts: tuple[Font, ...], numbers: tuple[int, ...], rng:
     """Return a ball of a make, now and then worn, misprinted, blank, or with something on it that is no number."""
     hard, chance = pick(HARD_NUMBERS, rng), rng.random()
     number = hard if rng.random() < 0.3 and hard in numbers else pick(numbers, rng)
-    if make.letter and rng.random() < 0.2:  # where the letter alone shows the way up
+    if make.letter and rng.random() < 0.4:  # where the letter alone shows the way up
         number = hard if (hard := pick((6, 9), rng)) in numbers else number
     font = pick(fonts, rng).restyled(rng)
     ball = Ball(number, make, font, int(rng.integers(2**31)), wear=rng.random() * (rng.random() < 0.3))

@@ -95,7 +95,7 @@ def print_digit(canvas: Picture, cell: int, text: str, font: Font, look: Look, c
 def print_notes(canvas: Picture, cell: int, places: list[int], font: Font, height: float, colour: Colour) -> None:
     """Print candidates as apps do, each from 0 to 8 in a place of its own."""
     for place in places:
-        x, y = middle_of(cell) + (np.array([place % 3, place // 3]) - 1) * 18
+        x, y = middle_of(cell) + (np.array([place % 3, place // 3]) - 1) * max(18, 1.2 * height)
         stamp(canvas, font.glyph(str(place + 1)), (x, y), height, colour)
 
 

@@ -1,5 +1,7 @@
 """What gets onto a Sudoku besides its digits: notes, hints, show-through, blots, cages and thumbs."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
@@ -42,24 +44,27 @@ def show_through(canvas: Picture, font: Font, look: Look, rng: np.random.Generat
     cv2.multiply(canvas, cv2.resize(through, (SIDE_PX, SIDE_PX)), canvas, 1 / 255)
 
 
-def draw_hints(canvas: Picture, noted: list[int], font: Font, rng: np.random.Generator) -> None:
-    """Draw what a teaching app does: discs and rings on candidates, frames on cells, and lines between them."""
-    for _ in range(rng.integers(1, 4)):
-        ink, kind = bright_ink(rng), rng.random()
-        for cell in rng.choice(noted, min(len(noted), 6), replace=False).tolist() if kind < 0.5 and noted else ():
-            for place in rng.choice(9, pick((1, 1, 2, 6), rng), replace=False).tolist():
-                x, y = middle_of(cell) + (np.array([place % 3, place // 3]) - 1) * 18
-                cv2.circle(canvas, (x, y), int(rng.integers(8, 12)), ink, -1 if kind < 0.25 else 2, cv2.LINE_AA)
-                stamp(canvas, font.glyph(str(place + 1)), (x, y), 12, (255, 255, 255) if kind < 0.25 else ink)
-        for cell in rng.choice(81, rng.integers(1, 4)).tolist():
-            (x, y), pen = middle_of(cell), int(rng.integers(1, 4))
-            if kind > 0.85:
-                cv2.circle(canvas, (x, y), int(rng.integers(23, 29)), ink, pen, cv2.LINE_AA)
-            elif kind > 0.7:
+def draw_hints(canvas: Picture, noted: list[int], pitch_px: int, font: Font, rng: np.random.Generator) -> None:
+    """Draw what a teaching app does: discs, rings and crosses on candidates, chains of arrows, and frames on cells."""
+    for _ in range(rng.integers(1, 5)):
+        ink, kind, pen = bright_ink(rng), rng.random(), int(rng.integers(1, 4))
+        cells = rng.choice(noted or [0], int(rng.integers(2, 12)))
+        digits = rng.integers(9, size=len(cells))
+        spots = np.array([middle_of(cell) for cell in cells.tolist()]) + (np.c_[digits % 3, digits // 3] - 1) * pitch_px
+        for (x, y), digit in zip(spots.tolist(), digits.tolist(), strict=True) if kind < 0.7 and noted else ():
+            cv2.circle(canvas, (x, y), int(rng.integers(8, 13)), ink, -1 if kind < 0.2 else min(pen, 2), cv2.LINE_AA)
+            stamp(canvas, font.glyph(str(digit + 1)), (x, y), 14, (255, 255, 255) if kind < 0.2 else ink)
+            if rng.random() < 0.25:
+                cv2.drawMarker(canvas, (x, y), bright_ink(rng), cv2.MARKER_TILTED_CROSS, 15, 2, cv2.LINE_AA)
+        for start, end in pairwise(spots) if 0.35 < kind < 0.75 else ():
+            dots = np.linspace(start, end, 2 if rng.random() < 0.5 else 2 + int(np.hypot(*(end - start))) // 6 * 2)
+            cv2.polylines(canvas, list(dots.astype(np.int32).reshape(-1, 2, 2)), False, ink, min(pen, 2), cv2.LINE_AA)
+        for cell in rng.choice(81, rng.integers(1, 5)).tolist() if kind > 0.7 else ():
+            x, y = middle_of(cell)
+            if kind > 0.82:
+                cv2.circle(canvas, (x, y), int(rng.integers(22, 29)), ink, pen, cv2.LINE_AA)
+            else:
                 cv2.rectangle(canvas, (x - HALF + 2, y - HALF + 2), (x + HALF - 2, y + HALF - 2), ink, pen + 1)
-            elif kind > 0.4:
-                ends = np.array([middle_of(cell), middle_of(int(rng.integers(81)))]) + 18 * rng.integers(-1, 2, (2, 2))
-                cv2.polylines(canvas, [ends.astype(np.int32)], False, ink, min(pen, 2), cv2.LINE_AA)
 
 
 def draw_cages(canvas: Picture, font: Font, look: Look, rng: np.random.Generator) -> None:

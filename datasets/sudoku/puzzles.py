@@ -19,7 +19,7 @@ def random_pattern(rng: np.random.Generator) -> tuple[Array, Array]:
     solution = (rng.permutation(9) + 1)[(3 * (rows[:, None] % 3) + rows[:, None] // 3 + columns) % 9]
     rank, kind = rng.random((9, 9)), rng.random()
     rank += rank[::-1, ::-1] if kind < 0.55 else rank[:, ::-1] if kind < 0.62 else 0
-    count = rng.integers(22, 39) if rng.random() < 0.85 else rng.integers(17, 56)
+    count = rng.integers(22, 39) if rng.random() < 0.85 else rng.integers(17, 56) if rng.random() < 0.9 else 81
     shown = (rank <= np.sort(rank, axis=None)[count - 1]).ravel()
     shown[rng.integers(81)] ^= rng.random() < 0.1
     return solution.ravel() * shown, solution.ravel()

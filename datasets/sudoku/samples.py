@@ -27,8 +27,9 @@ def cell_samples(
         cells, pictures = sheet.patches.cells, sheet.patches.pictures
         if look and len(cells):
             crops = {9 * glyph.row + glyph.column: glyph.crop() for glyph in sheet.glyphs}
-            inputs.append(sheet.patches.table(look(pictures), crops)[None].astype(np.float16))
-            labels.append(np.where(np.isin(np.arange(81), cells), case.roles, UNLABELLED)[None])
+            spare = (0, 81 - len(cells))  # rows of zeros count for nothing
+            inputs.append(np.pad(sheet.patches.table(look(pictures), crops), spare)[None].astype(np.float16))
+            labels.append(np.pad(case.roles[cells], spare, constant_values=UNLABELLED)[None])
         elif len(cells):
             contents = case.contents[cells]
             kept = (contents != UNLABELLED) & (rng.random(len(cells)) < [KEPT.get(each, 1) for each in contents])

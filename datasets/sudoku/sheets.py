@@ -4,6 +4,7 @@ The cell network learns here.
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -26,11 +27,12 @@ from numbra.datasets.sudoku.artwork import (
 )
 from numbra.datasets.sudoku.variety import bright_ink, mixed, random_look, random_shades
 from numbra.datasets.wear import clouds, compress
-from numbra.frontend.arrays import Array, Picture
+from numbra.frontend.arrays import Array, Grey, Picture
 from numbra.frontend.sudoku.content import Content, Role
 
 UNLABELLED = -1
 HIDES, GRAZES = 0.55, 0.12  # shares of a cell's middle under a cover; in between, the cell is left unlabelled
+APPS = 0.45  # of the grids: their typed entries are the hardest to tell from givens
 MISTAKES = 0.04  # of the entries
 _NOISE = np.random.default_rng(0).standard_normal((2 * SIDE_PX, SIDE_PX, 3), np.float32)
 
@@ -50,8 +52,9 @@ class SheetCase:
 class _Sheet:
     def __init__(self, fonts: Fonts, givens: Array, solution: Array, rng: np.random.Generator) -> None:
         self.rng, self.fonts, self.givens, self.solution = rng, fonts, givens, solution
-        self.app = rng.random() < 0.3
+        self.app = rng.random() < APPS
         self.look, self.font = random_look(rng, self.app), self._any_font()
+        self.lighter = _lighter_weight(self.font, fonts) if self.app and rng.random() < 0.5 else None
         self.shades = random_shades(self.look, givens, solution, self.app, rng)
         self.canvas = draw_lines(self.look, self.shades)
         self.contents, self.roles, self.digits = (np.zeros(81, int) for _ in range(3))
@@ -62,11 +65,14 @@ class _Sheet:
         kind, fonts = self.rng.random(), self.fonts
         if kind < 0.07 and fonts.old_style:
             return pick(fonts.old_style, self.rng)
-        return pick(fonts.printed, self.rng).restyled(self.rng) if kind < 0.6 else pick(fonts.printed, self.rng)
+        return pick(fonts.printed, self.rng).restyled(self.rng) if kind < 0.4 else pick(fonts.printed, self.rng)
 
-    def _take(self) -> list[int]:
+    def _take(self, few: bool = False) -> list[int]:
         """Return the cells that a player has filled: a few, many or all."""
         share = pick((1, 1, self.rng.random(), self.rng.random(), 0.12 * self.rng.random()), self.rng)
+        share = 0.3 * self.rng.random() if few and self.rng.random() < 0.6 else share
+        if self.rng.random() < 0.3:  # in the order of their places, or one digit after another
+            self.free.sort(key=pick((int, lambda cell: cell % 2, lambda cell: int(self.solution[cell])), self.rng))
         count = max(round(share * len(self.free)), 1)
         taken, self.free = self.free[:count], self.free[count:]
         return taken
@@ -82,62 +88,59 @@ class _Sheet:
     def _print(self, cell: int, digit: int, role: Role, font: Font, look: Look, ink: Colour) -> None:
         ground = self.shades.get(cell, look.paper)
         if abs(sum(ground) - sum(ink)) < 170:  # apps keep a digit legible on its highlight
-            ink = (255, 255, 255) if sum(ground) < 400 else (0, 0, 0)
+            ink = mixed(ink, (255, 255, 255) if sum(ground) < 400 else (0, 0, 0), 0.9 if role is Role.GIVEN else 0.5)
         print_digit(self.canvas, cell, str(digit), font, look, ink)
         content = (
             Content.WRITTEN
             if font.path and font.path in {each.path for each in self.fonts.handwritten}
             else Content.PRINTED
         )
-        self._record(cell, content, role, digit, (look.digit_height, *look.offset, _stroke(font.glyph("8"))))
+        self._record(cell, content, role, digit, (look.digit_height, *look.offset, _weight(font)))
 
     def print_givens(self) -> None:
         rng, look, cells, font = self.rng, self.look, np.flatnonzero(self.givens), self.font
         inks, kind = dict.fromkeys(cells.tolist(), look.ink), rng.random()
-        if self.app and kind < 0.25:  # every copy of the chosen digit
+        if self.app and kind < 0.12:  # every copy of the chosen digit
             inks |= dict.fromkeys(
-                np.flatnonzero(self.givens == rng.integers(1, 10)).tolist(), pick((look.entry, bright_ink(rng)), rng)
+                np.flatnonzero(self.givens == rng.integers(1, 10)).tolist(),
+                look.entry if rng.random() < 0.15 else bright_ink(rng),
             )
-        elif kind > 0.985 and len(cells) < 31:  # a picture drawn in givens of two colours
+        elif kind > 0.99 and len(cells) < 31:  # a picture drawn in givens of two colours
             inks |= dict.fromkeys(rng.choice(cells, len(cells) // 2).tolist(), bright_ink(rng))
-        elif 0.96 < kind < 0.98 and self.fonts.handwritten:
+        elif 0.975 < kind < 0.985 and self.fonts.handwritten:
             font = pick(self.fonts.handwritten, rng)
         for cell, ink in inks.items():
             worn = mixed(ink, look.paper, rng.uniform(0, 0.7) * (not self.app and rng.random() < 0.02))
             self._print(cell, int(self.givens[cell]), Role.GIVEN, font, look, worn)
 
     def type_entries(self) -> None:
-        """They differ from the givens in colour, or else in weight or size."""
-        rng, font, look = self.rng, self.font, self.look
-        if rng.random() < 0.35:
+        """They differ from the givens in colour or in weight. If they differ in neither, they are givens to the eye."""
+        rng, font, look, kind = self.rng, self.lighter or self.font, self.look, self.rng.random()
+        if not self.lighter and kind < 0.25:
             font, look = self._any_font(), replace(look, digit_height=look.digit_height * rng.uniform(0.85, 1.08))
-        lighter = _stroke(font.glyph("8")) < 0.7 * _stroke(self.font.glyph("8"))
-        ink, astray = look.ink if lighter and rng.random() < 0.6 else look.entry, 2.5 * (rng.random() < 0.15)
-        plain = lighter or np.abs(np.subtract(ink, look.ink)).max() > 45
+        ink = look.ink if kind > (0.35 if self.lighter else 0.88) else look.entry
+        role = Role.TYPED if self.lighter or ink != look.ink else Role.GIVEN
+        if ink != look.ink and np.abs(np.subtract(ink, look.ink)).max() < 45:
+            return
+        astray = 2.5 * (role is Role.TYPED and rng.random() < 0.08)  # as where a camera app draws on a photo
         for cell in self._take():
             digit, placed = self._answer(cell), replace(look, offset=tuple(look.offset + rng.normal(0, astray, 2)))
-            wrong = digit != self.solution[cell] and rng.random() < 0.5
-            self._print(
-                cell,
-                digit,
-                Role.ENTRY if plain else Role.GIVEN,
-                font,
-                placed,
-                (50, 50, 220) if wrong and plain else ink,
-            )
+            flagged = digit != self.solution[cell] and role is Role.TYPED and rng.random() < 0.5
+            self._print(cell, digit, role, font, placed, (50, 50, 220) if flagged else ink)
 
     def type_notes(self) -> None:
         rng, look = self.rng, self.look
-        ink, height, noted = mixed(look.ink, look.paper, 0.5 * rng.random()), rng.uniform(9, 16), self._take()
+        ink, height, noted = mixed(look.ink, look.paper, 0.5 * rng.random()), rng.uniform(9, 19), self._take()
         for cell in noted:
             print_notes(
                 self.canvas, cell, rng.choice(9, rng.integers(1, 7), replace=False).tolist(), self.font, height, ink
             )
             self.contents[cell] = Content.NOTES
-        if rng.random() < 0.5:
-            marks.draw_hints(self.canvas, noted, self.font, rng)
+        if rng.random() < 0.7:
+            marks.draw_hints(self.canvas, noted, round(max(18, 1.2 * height)), self.font, rng)
 
-    def write_entries(self, many_hands: bool) -> None:
+    def write_entries(self, many_hands: bool, photographed: bool, again: bool = False) -> None:
+        """If it is done `again`, it is with another pen."""
         rng, look = self.rng, self.look
         hand, size, neatness = Hand.random(rng, self.fonts.handwritten), rng.uniform(0.36, 0.85), rng.uniform(0.3, 1)
         shift, notes, corrections = (
@@ -145,11 +148,20 @@ class _Sheet:
             rng.random() * 0.4 * (rng.random() < 0.4),
             0.05 * (rng.random() < 0.3),
         )
+        colour = look.pen if not again else pick((look.ink, random_look(rng, False).pen), rng)
+        if photographed and not many_hands and rng.random() < 0.15:  # as neat as type, and of its size
+            hand = replace(hand, font=pick((self.font, self._any_font()), rng), wobble=0)
+            size, neatness = look.digit_height * rng.uniform(0.85, 1.05), rng.uniform(0.1, 0.5)
+            shift *= neatness
+            colour = pick((colour, mixed(look.ink, look.paper, rng.uniform(0.12, 0.3))), rng)
+        elif again and rng.random() < 0.5:  # it fills the cells as the type does
+            size, neatness, shift = look.digit_height * rng.uniform(0.9, 1.15), 0.25 * rng.random(), np.zeros(2)
+        habit = int(rng.integers(2**30))  # some write a digit the same way each time
         if many_hands:
             size = rng.uniform(0.32, 0.56)
-        for cell in self._take():
+        for cell in self._take(few=again):
             hand = replace(Hand.random(rng), pen=rng.uniform(0.09, 0.24)) if many_hands else hand
-            pen = mixed(look.pen, look.paper, 0.3 * rng.random() ** 2)
+            pen = mixed(colour, look.paper, 0.3 * rng.random() ** 2)
             height = min(size * float(np.exp(rng.normal(0, 0.1 * neatness))), 0.92)
             offset = shift + rng.normal(0, 4.5 * neatness, 2) * min(2.2 * (1 - height), 1)
             x, y = middle_of(cell) + offset
@@ -158,11 +170,13 @@ class _Sheet:
             if rng.random() < corrections:
                 ghost = mixed(pen, look.paper, rng.uniform(0.7, 0.9))
                 stamp(self.canvas, hand.write(int(rng.integers(1, 10)), rng), (x + 3, y), height * CELL_PX, ghost)
-            glyph = hand.write(digit := self._answer(cell), rng)
-            for again in range(1 + (rng.random() < 0.04)):
-                stamp(self.canvas, glyph, (x + 2 * again, y - again), height * CELL_PX, pen)
+            digit = self._answer(cell)
+            glyph = hand.write(digit, np.random.default_rng([habit, digit]) if habit % 4 == 0 else rng)
+            glyph = _tilted(glyph, rng.normal(0, 6)) if hand.font else glyph
+            for twice in range(1 + (rng.random() < 0.04)):
+                stamp(self.canvas, glyph, (x + 2 * twice, y - twice), height * CELL_PX, pen)
             self._record(
-                cell, Content.WRITTEN, Role.ENTRY, digit, (height, *offset, _stroke(glyph) if hand.font else hand.pen)
+                cell, Content.WRITTEN, Role.WRITTEN, digit, (height, *offset, _stroke(glyph) if hand.font else hand.pen)
             )
             if rng.random() < corrections / 2:
                 marks.scribble(self.canvas, np.array([x, y]), height * CELL_PX / 2, pen, rng)
@@ -177,7 +191,7 @@ class _Sheet:
 
     def spoil(self) -> None:
         rng = self.rng
-        if rng.random() < 0.04:
+        if rng.random() < 0.04 and self.givens.any():
             for cell in rng.choice(np.flatnonzero(self.givens), 2).tolist():
                 marks.scribble(self.canvas, middle_of(cell), 16, self.look.ink, rng)
                 self._spoil(cell, Content.OTHER, Role.HIDDEN)
@@ -191,6 +205,28 @@ class _Sheet:
                 self._spoil(cell, *((Content.COVERED, Role.HIDDEN) if hidden[cell] > HIDES else (UNLABELLED,) * 2))
 
 
+def _tilted(glyph: Grey, degrees: float) -> Grey:
+    padded = np.pad(glyph, 12)
+    turn = cv2.getRotationMatrix2D((padded.shape[1] / 2, len(padded) / 2), degrees, 1)
+    left, top, width, height = cv2.boundingRect(tilted := cv2.warpAffine(padded, turn, padded.shape[::-1]))
+    return tilted[top : top + height, left : left + width]
+
+
+def _lighter_weight(font: Font, fonts: Fonts) -> Font | None:
+    """Return the family's lightest weight, if that is plainly lighter."""
+    lightest = min(
+        (each for each in fonts.printed if each.path and font.path and each.path.parent == font.path.parent),
+        key=_weight,
+        default=font,
+    )
+    return lightest if _weight(lightest) < 0.78 * _weight(font) else None
+
+
+@lru_cache(1024)
+def _weight(font: Font) -> float:
+    return _stroke(font.glyph("8"))
+
+
 def _stroke(glyph: Array) -> float:
     """Return the width of a glyph's strokes, in its heights: their area over half their outline."""
     ink = np.pad(glyph > 100, 1)
@@ -200,7 +236,7 @@ def _stroke(glyph: Array) -> float:
 
 def sheet_case(fonts: Fonts, givens: Array, solution: Array, rng: np.random.Generator) -> SheetCase:
     sheet = _Sheet(fonts, givens, solution, rng)
-    photographed, play, softened = not sheet.app or rng.random() < 0.3, rng.random(), False
+    photographed, play, softened = rng.random() < (0.2 if sheet.app else 0.88), rng.random(), False
     if not sheet.app and rng.random() < 0.25:
         marks.show_through(sheet.canvas, sheet.font, sheet.look, rng)
     if rng.random() < 0.02:
@@ -209,13 +245,15 @@ def sheet_case(fonts: Fonts, givens: Array, solution: Array, rng: np.random.Gene
         play = 1
     if sheet.givens.any():
         sheet.print_givens()
-    if play < (0.6 if sheet.app else 0.04):
+    if play < (0.7 if sheet.app else 0.025):
         sheet.type_entries()
     elif not sheet.app and play < 0.68:
         if softened := rng.random() < 0.22:  # fresh ink can be much crisper than cheap print
             sheet.canvas = cv2.GaussianBlur(sheet.canvas, (0, 0), sheet.look.digit_height * rng.uniform(1, 7))
-        sheet.write_entries(many_hands=rng.random() < (0.85 if softened else 0.08))
-    if sheet.app and play < 1 and sheet.free and rng.random() < 0.4:
+        sheet.write_entries(rng.random() < (0.85 if softened else 0.08), photographed)
+        if sheet.free and rng.random() < 0.35:
+            sheet.write_entries(False, photographed, again=True)
+    if sheet.app and play < 1 and sheet.free and rng.random() < 0.6:
         sheet.type_notes()
     sheet.spoil()
     picture = (

@@ -46,6 +46,11 @@ def random_look(rng: np.random.Generator, app: bool) -> Look:
     if app and rng.random() < 0.22:
         paper, ink = colour(rng, (0, 0.5), (0, 0.25)), colour(rng, (0, 0.15), (0.6, 1))
         entry = colour(rng, (0.3, 0.8), (0.75, 1)) if rng.random() < 0.85 else mixed(ink, paper, 0.4)
+    elif app and rng.random() < 0.2:  # slate givens, and entries that are only a little bluer
+        ink = colour(rng, (0.2, 0.5), (0.25, 0.45), BLUE)
+        entry = colour(rng, (0.5, 0.9), (0.6, 0.9), BLUE)
+    if app and rng.random() < 0.04:
+        ink, entry = entry, ink
     thin = int(pick((1, 1, 1, 2, 2, 3), rng))
     pen = pick(
         (
@@ -62,7 +67,11 @@ def random_look(rng: np.random.Generator, app: bool) -> Look:
         lines=mixed(
             ink if rng.random() < 0.8 else (30, 30, 30) if sum(paper) > 380 else entry, paper, 0.6 * rng.random() ** 2
         ),
-        shade=mixed(paper, pick((ink, entry, colour(rng, (0.3, 1), (0.5, 1))), rng), rng.uniform(0.08, 0.4)),
+        shade=mixed(
+            paper,
+            pick((ink, entry, colour(rng, (0.3, 1), (0.5, 1))), rng),
+            rng.uniform(0.08, 0.7 if app and rng.random() < 0.2 else 0.4),
+        ),
         entry=entry,
         pen=pen,
         thin_px=thin,
@@ -90,8 +99,13 @@ def random_shades(look: Look, givens: Array, solution: Array, app: bool, rng: np
     ]
     pattern = peers if app and kind < 0.35 else pick(tuple(patterns), rng) if kind < 0.3 + 0.3 * app else CELLS < 0
     shades = dict.fromkeys(np.flatnonzero(pattern).tolist(), look.shade)
+    if not app and rng.random() < 0.12:  # the cells of a newspaper's prize draw
+        prized = np.arange(chosen, min(chosen + 3, 81)) if rng.random() < 0.5 else rng.integers(81, size=4)
+        tone = colour(rng, (0.3, 1), (0.3, 1))
+        shades |= {cell: mixed(look.paper, tone, rng.uniform(0.15, 0.6)) for cell in prized.tolist()}
     for marked in (chosen == CELLS, givens == solution[chosen], rng.random(81) < 0.15) if app else ():
-        if rng.random() < 0.4:
-            strong = mixed(look.paper, colour(rng, (0.3, 1), (0.5, 1)), rng.uniform(0.25, 1))
+        if rng.random() < 0.35:
+            tone = colour(rng, (0.3, 1), (0.5, 1)) if rng.random() < 0.85 else colour(rng, (0, 0.1), (0.3, 0.7))
+            strong = mixed(look.paper, tone, rng.uniform(0.25, 1))
             shades |= dict.fromkeys(np.flatnonzero(marked).tolist(), strong)
     return shades

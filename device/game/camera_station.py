@@ -63,9 +63,7 @@ class CameraStation(Caller):
         self._attend()
         if not self.journal.game() and self._start_if_wanted() and (early := self._early):
             self._early = None
-            if (
-                early.ball == self._watcher.present
-            ):  # it may be left over from the last game, or from a check of the set
+            if early.ball == self._watcher.present:  # it may be left over from the last game, or a check of the set
                 self._record(early, f"ball {early.reading.number} was in the holder before the game started")
         game = self.journal.game()
         for sighting in self._look():
@@ -79,10 +77,10 @@ class CameraStation(Caller):
             self._last = unread
             self._record(unread, unread.reading.reason)
         self.state = self._advance(game) if game else "waiting for a game"
-        if self._ended and self.journal.holds.current():
-            self._wait(self.state)
+        if not self._ended:
             return True
-        return not self._ended
+        self._wait(self.state)
+        return bool(game and self.journal.pocket(self.journal.position().stop))  # some balls still wait their turn
 
     def _look(self) -> Iterable[Sighting]:
         try:

@@ -57,8 +57,7 @@ class CameraDoctor(Examiner):
             least = max(2 * LEAST_RADIUS * min(self._frame.region[2:]), MIN_BALL_PX)
             raise HardwareError(
                 f"no ball of {least:.0f} pixels or more rests in view; put one in the holder, "
-                f"and move the camera closer "
-                "or set camera.region"
+                "and move the camera closer or set camera.region"
             )
         self._seen = self._sightings[0]
         if (across := 2 * (self._seen.reading.radius or 0)) < MIN_BALL_PX:

@@ -10,8 +10,11 @@ from numbra.frontend.arrays import Array, Grey
 from numbra.frontend.ball.sphere import Pose, Sphere, square_grid
 from numbra.frontend.crop import Box, find_ink, make_crop
 
-VIEW_PX, VIEW_DIGIT_PX = 56, 20  # the judge's view reaches 1.4 digit heights to each side: to the marks and the ring
-VIEW = square_grid(VIEW_PX, VIEW_DIGIT_PX)
+VIEW_ROWS, VIEW_COLUMNS, VIEW_DIGIT_PX = 56, 64, 21  # the judge's view reaches the marks above and below the digits
+VIEW_REACH = 2.0  # digit heights to each side, to a wide panel's edge: the view is squeezed towards its ends
+_EVEN = square_grid(VIEW_COLUMNS, VIEW_DIGIT_PX)[1:-1]
+_EDGE = VIEW_COLUMNS / 2 / VIEW_DIGIT_PX
+VIEW = (_EVEN + (VIEW_REACH - _EDGE) * (_EVEN.real / _EDGE) ** 5).astype(np.complex64)
 FLAT_PX, FLAT_DIGIT_PX = 84, 36
 FLAT = square_grid(FLAT_PX, FLAT_DIGIT_PX)
 MIDDLE = (FLAT_PX - 1) / 2

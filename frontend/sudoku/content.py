@@ -20,14 +20,25 @@ class Role(IntEnum):
 
     NOTHING = 0
     GIVEN = 1
-    ENTRY = 2
-    HIDDEN = 3  # a given may be there, and cannot be read
+    WRITTEN = 2  # by the player, as is the next
+    TYPED = 3
+    HIDDEN = 4  # a given may be there, and cannot be read
 
 
 # The columns of the cell network's output. `FORM` is the log type size, x and y in cells, and the log stroke width.
 CONTENT, DIGIT, FORM = slice(0, 7), slice(7, 16), slice(16, 20)
 CELL_OUTPUTS = FORM.stop
 
-# A page's table has a row for each of the 81 cells: these features, then its likeness in shape to each other cell.
+# A page's table has a row for each cell that is looked at: these features, then its likeness in shape to each row.
 INK_FEATURES = ("depth", "hue", "tint", "ink", "ink_blue", "ink_red", "paper", "shade", "flat", "dark_theme")
-FEATURES = (*(content.name.lower() for content in Content), "size", "x", "y", "weight", *INK_FEATURES, "digit")
+FEATURES = (
+    *(content.name.lower() for content in Content),
+    "size",
+    "x",
+    "y",
+    "weight",
+    *INK_FEATURES,
+    "digit",
+    "row",
+    "column",
+)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -29,9 +30,10 @@ QUARTER = np.full(PROBE_PX // 4, 4 / PROBE_PX, np.float32)  # the mean along a q
 OFFSETS = np.linspace(-0.5, 0.5, PROBE_PX, endpoint=False, dtype=np.float32)  # from a side, in cells
 NEARNESS = np.clip(1.25 - np.abs(OFFSETS) * 3.5, 0, 1)[:, None, None]
 MIN_RULED = 0.62  # the share of the inner cell sides that must show a line
+FEWEST_BOXES, BY_BOXES_ALONE = 7, 0.75  # with so many closed boxes, their own lines count for this much
 WELL_RULED = 0.88
 MOST_CELLS = 72  # a lattice of nine by nine with this many is the grid itself
-OPEN_CELLS_COST = 0.25
+OPEN_CELLS_COST, NO_BOXES_COST = 0.25, 0.15
 PROMINENT = 0.12  # a grid with this share of the picture is not a solution printed beside a larger one
 SIDE_AND_NEIGHBOURS = 8 - np.abs(8 - np.abs(np.arange(9)[:, None] + (-1, 0, 1)))  # mirrored at the ends
 SIDES_TO_CROSSINGS = (np.eye(9)[:, [0, *range(9)]] + np.eye(9)[:, [*range(9), 8]]) / 2
@@ -39,7 +41,7 @@ LARGEST_LATTICE = 40  # cells
 MOST_GRIDS = 16
 # A window gains for ink in its box lines, and loses for ink in the lines between them. Its border may have none.
 BOX_LINES = np.array([0.15, -0.22, -0.22, 0.5, -0.21, -0.21, 0.5, -0.22, -0.22, 0.15], np.float32)
-BOX_WORTH = 12  # in ruled sides
+BOX_WORTH, CLEAR_BOXES = 20, 0.3  # in ruled sides; and the contrast of box lines that are a third heavier
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class GridOutline:
     """`crossings` (10, 10, 2) are x and y in the picture, by row and column, not yet upright."""
 
     crossings: Array
-    ruled: float  # from 0 to 1: how clearly its lines show, and how many of its cells they close
+    ruled: float  # from 0 to 1: how clearly its lines and boxes show, and how many of its cells they close
 
     @property
     def corners(self) -> Array:
@@ -58,7 +60,12 @@ class GridOutline:
         return float(cv2.contourArea(self.corners.astype(np.float32)))
 
     def overlaps(self, other: "GridOutline") -> bool:
-        return cv2.pointPolygonTest(self.corners.astype(np.float32), other.crossings[5, 5].tolist(), False) > 0
+        """Return whether this grid holds the middle of any of the other's boxes."""
+        corners, middles = (
+            self.corners.astype(np.float32),
+            (other.crossings[1::3, 1::3] + other.crossings[2::3, 2::3]) / 2,
+        )
+        return any(cv2.pointPolygonTest(corners, middle, False) > 0 for middle in middles.reshape(-1, 2).tolist())
 
 
 def find_grids(grey: Grey, every: bool = False) -> list[GridOutline]:
@@ -96,20 +103,26 @@ def _windows(grey: Grey, lattice: Lattice, cells_per_patch: int) -> Iterator[Gri
     spare = np.maximum(9 - (high - low), 0 if certain else 1) + 1
     columns, rows = (np.arange(start, stop + 1) for start, stop in zip(low - spare, high + spare, strict=True))
     points = (columns + 1j * rows[:, None]).view(float).reshape(len(rows), -1, 2)
-    probe = Mesh(lattice.to_picture(points / cells_per_patch - 0.5), PROBE_PX).square(grey)
+    mesh = lattice.to_picture(points / cells_per_patch - 0.5)
+    step = int(np.hypot(*(mesh[len(rows) // 2, 1] - mesh[len(rows) // 2, 2])) / PROBE_PX)
+    soft = cv2.blur(grey, (min(step, 15) | 1,) * 2) if step > 1 else grey  # or a hairline may fall between the samples
+    probe = Mesh(mesh, PROBE_PX).square(soft)
     (across, drop, level_ink), (down, shift, plumb_ink) = _measure_lines(probe), _measure_lines(cv2.transpose(probe))
 
     # A window scores by the lines within it. Its border counts for less, as some grids have none.
     weights = np.ones((10, 9), np.float32)
     weights[[0, -1]] = 0.4
     scores = _over_windows(across, weights) + _over_windows(down, weights).T
-    if scores.size > 1:
-        scores += BOX_WORTH * (_box_contrast(level_ink) + _box_contrast(plumb_ink).T)
+    boxes = np.stack([_box_contrast(level_ink), _box_contrast(plumb_ink).T])
+    scores += BOX_WORTH * boxes.sum(0)
     while np.isfinite(scores.max()):
         top, left = divmod(int(scores.argmax()), scores.shape[1])
         scores[max(top - 8, 0) : top + 9, max(left - 8, 0) : left + 9] = -np.inf
         level, plumb = np.s_[top : top + 10, left + 1 : left + 10], np.s_[left : left + 10, top + 1 : top + 10]
-        by_cell = np.concatenate([across[level][1:-1], down[plumb][1:-1]]).reshape(2, 8, 9).sum(1) / 8
+        inner = np.stack([across[level][1:-1], down[plumb][1:-1]])
+        by_cell = inner.mean(1)
+        if cells_per_patch == 3 and len(lattice.places) >= FEWEST_BOXES:  # moiré can drown the thin lines
+            by_cell = np.maximum(by_cell, BY_BOXES_ALONE * inner[:, 2::3].mean(1))
         clear = float(by_cell.sum()) / by_cell.size
         if clear < MIN_RULED or by_cell[:, ::8].min() < 0.25:  # lines must run on through the outer cells
             return
@@ -118,7 +131,18 @@ def _windows(grey: Grey, lattice: Lattice, cells_per_patch: int) -> Iterator[Gri
         crossings = lattice.to_picture(crossings / cells_per_patch - 0.5)
         middles = (crossings[:-1, :-1] + crossings[1:, 1:]) / 2
         if np.all((middles > 0) & (middles < grey.shape[::-1])):  # or the frame would hide givens
-            yield GridOutline(crossings, clear - OPEN_CELLS_COST * max(1 - len(lattice.places) / 54, 0))
+            unboxed = 0 if certain else max(1 - boxes[:, top, left].min() / CLEAR_BOXES, 0)  # it may have slid
+            doubt = OPEN_CELLS_COST * max(1 - len(lattice.places) / 54, 0) + NO_BOXES_COST * min(unboxed, 1.5)
+            yield _refitted(GridOutline(crossings, clear - doubt), grey, lattice, points[top + 1, left + 1])
+
+
+def _refitted(grid: GridOutline, grey: Grey, lattice: Lattice, corner: Array) -> GridOutline:
+    """Return a grid that is placed by its own cells alone. A keypad beside it would bend its lines."""
+    own = lattice.within(corner, corner + 9)
+    for other in islice(_windows(grey, own, 1), 1) if own else ():
+        if np.abs(other.crossings - grid.crossings).mean() < np.sqrt(grid.area) / 9 / 2:
+            return GridOutline(other.crossings, grid.ruled)
+    return grid
 
 
 def _over_windows(sides: Array, weights: Array) -> Array:
@@ -126,9 +150,11 @@ def _over_windows(sides: Array, weights: Array) -> Array:
 
 
 def _box_contrast(ink: Array) -> Array:
-    """Return, for each window, from -1 to 1, how much heavier its box lines are than its other lines."""
-    weights = BOX_LINES[:, None] * np.ones(9, np.float32)
-    return np.asarray(_over_windows(ink, weights) / (_over_windows(ink, np.abs(weights)) + 1) * 2).clip(-1, 1)
+    """Return, for each window, from -1 to 1, how much heavier its box lines are than its others, a box at a time."""
+    weights = BOX_LINES[:, None] * np.ones(3, np.float32)
+    signed, whole = (cv2.filter2D(ink[:, 1:-1], -1, each, anchor=(0, 0))[:-9] for each in (weights, np.abs(weights)))
+    contrast = (2 * signed / (whole + 0.3)).clip(-1, 1)
+    return np.asarray((contrast[:, :-8] + contrast[:, 3:-5] + contrast[:, 6:-2]) / 3)
 
 
 def _measure_lines(probe: Grey) -> tuple[Array, Array, Array]:

@@ -21,6 +21,7 @@ class Lattice:
     """A map from cell coordinates to the picture: a perspective view of a gently bent sheet."""
 
     places: Array  # (N, 2): the column and row of each patch that belongs to it
+    centres: Array  # (N, 2): where those patches are in the picture
     span: tuple[Array, Array]  # the lowest and highest of these
     homography: Array
     bend: Array  # (10, 2): a cubic in the cell coordinates
@@ -36,7 +37,14 @@ class Lattice:
         bend = np.linalg.solve(
             terms.T @ terms + stiffness * np.eye(10), terms.T @ (_project(centres, inverse) - places)
         )
-        return cls(places, span, homography, bend)
+        return cls(places, centres, span, homography, bend)
+
+    def within(self, low: Array, high: Array) -> "Lattice | None":
+        """Return the lattice of the patches in a block alone, or None if it has no others or too few of these."""
+        inside = ((self.places >= low) & (self.places < high)).all(1)
+        if inside.all() or inside.sum() < np.prod(high - low) / 2:
+            return None
+        return Lattice.fit(self.places[inside], self.centres[inside], (np.zeros((0, 2)),) * 2)
 
     def to_picture(self, points: Array) -> Array:
         flat = points.reshape(-1, 2)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from numbra.frontend.arrays import Array, Crops, Grey, Picture
-from numbra.frontend.crop import DARK_NOISE
+from numbra.frontend.crop import CROP_HEIGHT, CROP_WIDTH, DARK_NOISE
 from numbra.frontend.image import resize
-from numbra.frontend.sudoku.content import CONTENT, DIGIT, FEATURES, FORM, INK_FEATURES
+from numbra.frontend.sudoku.content import CONTENT, DIGIT, FORM, INK_FEATURES
 from numbra.frontend.sudoku.glyphs import CELL_PX
 from numbra.frontend.sudoku.mesh import Mesh
 
@@ -41,18 +41,12 @@ class Patches:
 
     def table(self, outputs: Array, crops: dict[int, Grey]) -> Array:
         """Return the page's table, from the cell network's outputs and the crops of the cells that have one."""
-        table = np.zeros((81, len(FEATURES) + 81), np.float32)
-        table[:, 0] = 1
-        table[self.cells, : len(FEATURES)] = np.c_[
-            chances(outputs[:, CONTENT]), outputs[:, FORM], self.ink, outputs[:, DIGIT].argmax(1) + 1
-        ]
-        if crops:
-            shapes = np.array(list(crops.values()))[:, 5:-5:2, ::2].reshape(len(crops), -1).astype(np.float32)
-            shapes -= shapes.mean(1, keepdims=True)
-            shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-6
-            cells = np.array(list(crops))
-            table[cells[:, None], len(FEATURES) + cells] = shapes @ shapes.T
-        return table
+        measured = [chances(outputs[:, CONTENT]), outputs[:, FORM], self.ink, outputs[:, DIGIT].argmax(1) + 1]
+        blank = np.zeros((CROP_HEIGHT, CROP_WIDTH), np.uint8)
+        shapes = np.array([crops.get(cell, blank)[5:-5:2, ::2].ravel() for cell in self.cells.tolist()], np.float32)
+        shapes -= shapes.mean(1, keepdims=True)
+        shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-6
+        return np.column_stack([*measured, *np.divmod(self.cells, 9), shapes @ shapes.T]).astype(np.float32)
 
 
 def chances(logits: Array) -> Array:
@@ -86,10 +80,8 @@ def cut_patches(
         line[:, None] * CELL_PX + (offset + (PITCH_PX - CORE_PX) // 2) * CELL_PX // PITCH_PX
         for line, offset in zip(np.divmod(cells, 9), (y, x), strict=True)
     )
-    colours = np.atleast_3d(mesh.sample(picture, rows, columns)).reshape(len(cells), 2, SAMPLES, -1).mean(2) * np.ones(
-        3
-    )
-    ink, ground = colours[:, 0] / 255, colours[:, 1] / 255
+    colours = np.atleast_3d(mesh.sample(picture, rows, columns)).reshape(len(cells), 2, SAMPLES, -1).mean(2)
+    ink, ground = colours.swapaxes(0, 1) * np.full(3, 1 / 255)
     taken = np.abs(ground - ink) / (np.maximum(ground, ink) + 0.03) + 0.01  # blur and light leave its hue as it is
     hue = taken / taken.mean(1, keepdims=True)
     features = (

@@ -28,6 +28,7 @@ class Sheet:
     glyphs: list[Glyph]
     patches: Patches
     chequered: bool  # it has black squares, as a crossword has
+    flat: bool  # it has no grain, as a screenshot has none
 
 
 def read_sheet(photo: Photo, grid: GridOutline) -> Sheet:
@@ -41,7 +42,7 @@ def read_sheet(photo: Photo, grid: GridOutline) -> Sheet:
     levels = np.sort(samples.reshape(9, 9, -1).astype(np.int16))
     paper = levels[..., 162]  # of 324
     grain = np.minimum(levels[..., 238] - paper, paper - levels[..., 86])  # a bold digit shows on one side alone
-    flat = bool(np.count_nonzero(grain) < 0.2 * grain.size)  # as in a screenshot
+    flat = bool(np.count_nonzero(grain) < 0.2 * grain.size)
     darker, lighter = paper - levels[..., 6], levels[..., -7] - paper
     dark_theme = bool(lighter.sum() > darker.sum())
     usual, other = (lighter, darker) if dark_theme else (darker, lighter)
@@ -60,7 +61,7 @@ def read_sheet(photo: Photo, grid: GridOutline) -> Sheet:
     black = paper < 0.4 * cv2.dilate(paper.astype(np.uint8), np.ones((3, 3), np.uint8))
     peaks = _peaks(ink)
     patches = cut_patches(unclipped, paper_as_seen, peaks > 0, picture, mesh, (flat, dark_theme))
-    return Sheet(grey, ink, find_glyphs(ink, peaks), patches, bool(black.sum() >= 6))
+    return Sheet(grey, ink, find_glyphs(ink, peaks), patches, bool(black.sum() >= 6), flat)
 
 
 def _peaks(ink: Grey) -> Array:

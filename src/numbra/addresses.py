@@ -8,4 +8,7 @@ def public_name(address: object) -> str:
     scheme, is_url, rest = str(address).partition("://")
     if not is_url:
         return str(address).rpartition("@")[2] if re.match(r"[^/\\]*:.*@", str(address)) else str(address)
-    return f"{scheme}://{re.split(r'[/?#]', rest.rpartition('@')[2])[0]}"
+    authority, *after = re.split(r"[/?#]", rest, maxsplit=1)
+    if "@" in "".join(after):  # either a password holds a /, or a key holds an @
+        return f"{scheme}://…"
+    return f"{scheme}://{authority.rpartition('@')[2]}"

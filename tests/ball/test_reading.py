@@ -133,7 +133,6 @@ def test_heavy_one_with_a_long_flag_is_no_seven(long_flags):
     assert any(got for _, got in long_flags)
 
 
-@pytest.mark.xfail(strict=True, reason="the shipped print network takes it for a 7, and vetoes one ball in five")
 def test_heavy_one_with_a_long_flag_is_seldom_refused(long_flags):
     assert sum(got is None for _, got in long_flags) <= 3
 

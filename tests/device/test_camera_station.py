@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -116,6 +117,21 @@ def test_a_config_that_is_neither_kind_of_station_is_refused(tmp_path, text):
     (tmp_path / "station.toml").write_text(text)
     with pytest.raises(UsageError, match=r"\[board\]"):
         load_config(tmp_path / "station.toml")
+
+
+def test_a_video_file_is_called_to_its_end(film, write_video, tmp_path):
+    write_video(tmp_path / "night.avi", film(47, 1.0, 23, 1.0))
+    (tmp_path / "station.toml").write_text("[camera]\ndevice = 'night.avi'\nregion = [40, 0, 240, 240]")
+    done = subprocess.run(
+        [sys.executable, "-m", "numbra", "station", "run"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (0, "game 1, draw 1: 47\ngame 1, draw 2: 23\n")
+
+
+def test_the_example_config_holds_the_defaults():
+    example = load_config(path := Path(__file__).parents[2] / "examples" / "camera.toml")
+    defaults = Config(journal=path.with_name("station.db"), camera=CameraSettings(), game=GameSettings(start="first"))
+    assert example.model_dump() == defaults.model_dump()
 
 
 def test_the_doctor_names_a_mirrored_camera(command, film, write_video, tmp_path):

@@ -9,10 +9,11 @@ from numbra import BallReading, Reader
 from numbra.datasets.labels import load_folder
 from numbra.device.journal import game_numbers
 from numbra.device.journal.database import Database
-from numbra.device.journal.journal import open_journal
+from numbra.device.journal.journal import open_journal, own_journal
 from numbra.device.journal.lock import exclusive
 from numbra.device.journal.pictures import Pictures
 from numbra.device.journal.records import Pocket, State
+from numbra.device.web.report import write_report
 from numbra.errors import StationError
 
 
@@ -104,6 +105,24 @@ def test_with_no_room_for_pictures_a_held_ball_still_has_them_until_it_is_answer
     hall.ask("void")
     hall.run_to_draw(2)
     assert list(hall.pictures.glob("*.png")) == []
+
+
+def test_the_size_cap_takes_spare_looks_before_any_draws_last_picture(tmp_path):
+    frame = np.random.default_rng(0).integers(0, 256, (100, 100), np.uint8)  # 10 kB
+    with own_journal(tmp_path / "station.db", simulated=True, linked=False) as journal:
+        pictures, kept = Pictures(journal.db, 0.06), []
+        journal.start_game()
+        for stop in range(7):
+            for _ in range(3):
+                pictures.keep(journal.looks.record(stop, BallReading(guess=stop), 1), [frame], wanted=True)
+            pictures.finish_pocket(held=False)
+            journal.record_pocket(Pocket(stop, 1, State.READ, stop))
+            journal.arrive(stop + 1)
+            kept.append([[bool(look.pictures) for look in journal.looks.at(each)] for each in range(stop + 1)])
+        assert kept[4] == [[False, False, True]] * 5
+        assert [looks[-1] for looks in kept[6]] == [False] * 2 + [True] * 5
+    assert write_report(tmp_path / "station.db", tmp_path / "game.html").suspect == ()
+    assert (tmp_path / "game.html").read_text().count("deleted by the size cap") == 16
 
 
 def test_the_work_for_a_ball_does_not_grow_with_the_journal(hall):

@@ -14,9 +14,11 @@ from numbra import Reader
 from numbra.datasets.labels import load_folder
 from numbra.device.config import Overrides, load_config
 from numbra.device.journal import schema
+from numbra.device.journal.feed import Feed
 from numbra.device.journal.journal import open_journal, own_journal
 from numbra.device.running import RunOptions
 from numbra.device.simulator.simulation import simulate
+from numbra.device.web.report import write_report
 from numbra.errors import StationError
 
 TABLES = ("station", "games", "moves", "pockets", "looks", "holds", "events", "outbox", "requests")
@@ -69,6 +71,20 @@ def test_migration_keeps_every_row_and_gives_each_draw_its_own_pictures(released
     assert (as_logged(draws, logged), stops) == (logged, [draw.stop for draw in draws])
     pairs = [[released / "station-evidence" / name for name in draw.pictures[-2:]] for draw in draws[:6]]
     assert [Reader().read_ball(*pair).number for pair in pairs] == [draw.number for draw in draws[:6]]
+
+
+@pytest.mark.parametrize("migrated", [False, True])
+def test_an_old_game_has_its_report_and_its_events(released, logged, migrated):
+    if migrated:
+        with own_journal(released / "station.db", simulated=True, linked=True):
+            pass
+    assert write_report(released / "station.db", released / "game.html", game=2).suspect == ()
+    assert "no hash was recorded" in (released / "game.html").read_text()
+    with open_journal(released / "station.db") as journal:
+        events = Feed(journal.db).after(0, ["draw", "correct"])
+        assert [draw.corrected_from for draw in journal.draws() if draw.corrected_from] == [6]
+    told = {(event["game"], event["sequence"]): event["number"] for event in events}
+    assert told == {(draw["game"], draw["sequence"]): draw["number"] for draw in logged}
 
 
 def test_a_migration_that_fails_half_way_changes_nothing(released):

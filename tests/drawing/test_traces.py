@@ -10,6 +10,10 @@ from numbra.drawing import explain, overlay
 from numbra.drawing.sheet import GREEN, RED
 
 
+def above_legend(picture):
+    return picture[: -round(picture.shape[1] / 22) - 1]
+
+
 def shows(picture, colour):
     return bool((picture == colour).all(2).any())
 
@@ -20,7 +24,7 @@ def test_a_puzzle_is_drawn_whichever_way_is_up(reader, fonts, quarters):
     trace = reader.trace_sudoku(screen)
     assert trace.reading.accepted
     assert shows(explain(trace), GREEN)
-    assert shows(overlay(trace), GREEN)
+    assert shows(above_legend(overlay(trace)), GREEN)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +34,7 @@ def test_a_refused_puzzle_is_drawn(reader, givens, code):
     rng = np.random.default_rng(0)
     grid = np.zeros((1, 300), np.uint8) if givens is None else draw_grid(Filling(givens, {}, {}), Look(), BUILT_IN, rng)
     trace = reader.trace_sudoku(grid)
-    assert (trace.reading.code, shows(overlay(trace), RED)) == (code, code == "conflict")
+    assert (trace.reading.code, shows(above_legend(overlay(trace)), RED)) == (code, code == "conflict")
     assert explain(trace).std() > 10
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from numbra import BallReading
 from numbra.ball.decision import UNFITTED, Verdict
-from numbra.evaluation.calibration import Trial, fit_weights
+from numbra.evaluation.calibration import Trial, fit_weights, least_safe_threshold
 
 
 def test_the_fit_recovers_the_weights_that_made_the_errors():
@@ -18,3 +18,12 @@ def test_the_fit_recovers_the_weights_that_made_the_errors():
 
 def test_with_nothing_to_fit_the_unfitted_weights_stand():
     assert fit_weights([Trial(BallReading(), None, 5)]) == UNFITTED
+
+
+def test_the_threshold_rises_above_all_but_the_allowed_share_of_wrong_calls():
+    calls = [(0.99, 5), (0.9991, 5), (0.9999, 6), *[(0.985, 6)] * 97]
+    trials = [Trial(BallReading(guess=6, confidence=confidence), None, truth) for confidence, truth in calls]
+    assert [least_safe_threshold(trials, allowed) for allowed in (0, 0.01, 0.02)] == pytest.approx(
+        [0.999101, 0.990001, 0], abs=1e-6
+    )
+    assert least_safe_threshold(trials, 0) > 0.9991

@@ -15,7 +15,7 @@ def test_mcnemar_is_exact():
 @pytest.mark.parametrize(
     ("right", "wrong", "winner", "words"),
     [
-        ((20, 2), (0, 0), "A", "A is better"),
+        ((20, 2), (0, 0), "A", "A is better than B"),
         ((2, 20), (9, 0), "B", "fewer wrong"),
         ((4, 5), (0, 9), "A", "fewer wrong"),
         ((90, 0), (1, 0), None, "1 more wrong"),

@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
@@ -36,3 +38,22 @@ def test_compare_takes_names_and_recognizers_and_writes_a_report(folder, capfd):
 def test_a_comparison_that_cannot_be_made_is_refused(folder, recognizers, report, cause):
     with pytest.raises(UsageError, match=cause):
         compare(folder, recognizers, report=report)
+
+
+def test_compare_says_when_nothing_was_read(folder):
+    result = compare(folder, ["cnn", "histogram"], numbers="1-5")
+    assert ("Nothing was read by cnn or histogram" in result.pairs[0].verdict, "nothing was read" in result.order) == (
+        True,
+        True,
+    )
+
+
+def test_the_report_names_what_was_left_out_and_fits_a_tablet(folder, browser):
+    result = compare(folder, ["cnn", "histogram", "floodfill"], report=folder / "report.html")
+    with closing(browser.new_page(viewport={"width": 768, "height": 1024})) as page:
+        page.goto((folder / "report.html").as_uri())
+        assert (result.order in page.inner_text("body"), "gone.png" in page.inner_text("#left-out")) == (True, True)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 768
+        page.set_viewport_size({"width": 768, "height": 150})
+        page.evaluate("document.querySelector('#gallery tbody').scrollIntoView({block: 'end'})")
+        assert -1 <= page.locator("#gallery thead th").first.bounding_box()["y"] < 150

@@ -8,6 +8,8 @@ from numbra import drawing
 from numbra.datasets.sudoku.artwork import LIGHT_THEME, middle_of
 from numbra.datasets.sudoku.page import page_case
 from numbra.frontend.image import save_picture
+from numbra.frontend.sudoku.content import Role
+from numbra.sudoku.decision import UNFITTED, decide
 
 
 @pytest.fixture
@@ -27,6 +29,16 @@ def test_entries_are_read_from_the_ink_and_planted_mistakes_are_reported(reader,
     )
     filled = {cell: digit for cell, digit in enumerate(np.ravel(page.filled).tolist()) if digit}
     assert (filled, page.mistakes) == (puzzle[0] | played[0], played[1])
+
+
+def test_type_that_may_be_an_entry_stays_a_given_unless_the_others_rule_it_out(reader, draw, puzzle, played):
+    cells = reader.trace_sudoku(draw(puzzle[0] | played[0], LIGHT_THEME)).cells
+    cells.roles[list(played[0])] = np.eye(len(Role))[[Role.GIVEN, Role.TYPED, Role.TYPED]].mean(0)
+    cells.sure[list(played[0])] = True
+    page = decide(cells, UNFITTED).reading
+    assert (page.entries, page.mistakes) == (played[1], played[1])
+    assert set(page.doubtful) == {divmod(cell, 9) for cell in played[0]}
+    assert not decide(replace(cells, screenshot=False), UNFITTED).reading.accepted
 
 
 def test_no_entry_of_a_random_page_is_misread(reader, fonts):

@@ -36,6 +36,16 @@ def test_the_window_follows_the_box_lines_where_other_cells_adjoin(reader, draw,
     assert sorted(map(givens_of, pages), key=str) == sorted([puzzle[0], other][: 1 + (columns == 9)], key=str)
 
 
+@pytest.mark.parametrize("pitch", [56, 64])
+def test_buttons_beside_a_grid_do_not_bend_its_lines(reader, draw, puzzle, pitch):
+    screen = cv2.copyMakeBorder(draw(puzzle[0]), 20, 100, 20, 100, cv2.BORDER_CONSTANT, value=Look().paper)
+    for along in range(30, 590 - pitch, pitch):
+        for x, y in ((576, along), (along, 576)):
+            cv2.rectangle(screen, (x, y), (x + pitch - 6, y + pitch - 6), Look().ink, 2)
+    lines = 20 + MARGIN_PX + CELL_PX * np.arange(10)
+    assert np.abs(reader.trace_sudoku(screen).crossings - np.stack(np.meshgrid(lines, lines), 2)).max() < 3
+
+
 @pytest.mark.parametrize(("size", "box"), [(4, (2, 2)), (6, (3, 2)), (12, (4, 3)), (16, (4, 4))])
 def test_another_size_is_refused_as_that(reader, size, box):
     grid, rng = draw_lines(Look(), {}, size, box), np.random.default_rng(0)
@@ -76,7 +86,7 @@ def test_a_cell_under_a_thumb_or_a_sticker_is_a_refusal_that_names_it(reader, dr
 def test_an_apps_hint_marks_and_a_screens_moire_are_no_digits(reader, draw, puzzle, givens_of):
     notes = [cell for cell in range(81) if cell not in puzzle[0]]
     for seed in range(4):
-        draw_hints(screen := draw(puzzle[0], notes=tuple(notes)), notes, BUILT_IN, np.random.default_rng(seed))
+        draw_hints(screen := draw(puzzle[0], notes=tuple(notes)), notes, 18, BUILT_IN, np.random.default_rng(seed))
         assert givens_of(reader.read_sudoku(screen)) == puzzle[0]
     screen = on_paper(draw(puzzle[0], Look(thin_strength=0.35))) / 300
     waves = 1 + 0.07 * np.sin(np.add.outer(0.5 * np.arange(680), 1.1 * np.arange(680)))[..., None]

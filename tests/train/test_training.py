@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -26,7 +27,7 @@ SHORT = {"steps": 120, "batch_size": 64}
 
 class Interrupting(CSVLogger):
     def log_metrics(self, metrics, step=None):
-        if step > 50:
+        if step > 100:
             raise InterruptedError
 
 
@@ -42,6 +43,15 @@ def run(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def broken(tmp_path_factory):
+    """The last checkpoint of the same run, had it stopped with a fifth to go."""
+    with pytest.raises(InterruptedError):
+        train(folder := tmp_path_factory.mktemp("broken"), **SHORT, resume=True, logger=Interrupting(folder))
+    assert len((folder / "metrics.csv").read_text().splitlines()) == 9
+    return folder / "last.ckpt"
+
+
 def test_a_short_run_learns_and_leaves_its_metrics_and_pictures(run, labelled):
     best = load_checkpoint(run / "best.ckpt")
     assert np.mean(best.network(torch.from_numpy(labelled[0])).argmax(1).numpy() == labelled[1]) > 0.6
@@ -50,10 +60,8 @@ def test_a_short_run_learns_and_leaves_its_metrics_and_pictures(run, labelled):
     assert b"val_accuracy" in next((run / "tensorboard").glob("events.*")).read_bytes()
 
 
-def test_a_broken_run_resumes_to_the_same_weights_and_prints_nothing(run, tmp_path, capfd):
-    with pytest.raises(InterruptedError):
-        train(tmp_path, **SHORT, resume=True, logger=Interrupting(tmp_path))
-    assert len((tmp_path / "metrics.csv").read_text().splitlines()) < 7
+def test_a_broken_run_resumes_to_the_same_weights_and_prints_nothing(run, broken, tmp_path, capfd):
+    shutil.copy(broken, tmp_path)
     train(str(tmp_path), **SHORT, resume=True)
     resumed, unbroken = (load_checkpoint(folder / "last.ckpt").network.state_dict() for folder in (tmp_path, run))
     torch.testing.assert_close(resumed, unbroken)
@@ -67,11 +75,9 @@ def test_a_run_is_neither_overwritten_nor_resumed_with_other_options(run):
             train(run, steps=10, batch_size=64, resume=resume)
 
 
-def test_two_nodes_resume_from_the_first_ones_files_alone(run, tmp_path):
-    checkpoint = torch.load(run / "last.ckpt", weights_only=True)
+def test_two_nodes_resume_from_the_first_ones_files_alone(broken, tmp_path):
+    checkpoint = torch.load(broken, weights_only=True)
     checkpoint["numbra"]["recipe"]["processes"] = 2
-    checkpoint["loops"]["fit_loop"]["epoch_progress"]["current"]["processed"] -= 1
-    checkpoint["loops"]["fit_loop"]["epoch_progress"]["current"]["completed"] -= 1
     (tmp_path / "0").mkdir()
     (tmp_path / "1").mkdir()
     torch.save(checkpoint, tmp_path / "0" / "last.ckpt")
@@ -93,6 +99,8 @@ def test_two_nodes_resume_from_the_first_ones_files_alone(run, tmp_path):
     said = [node.communicate(timeout=120)[1] for node in nodes]
     assert [node.returncode for node in nodes] == [0, 0], said
     assert ("Training on 2 × cpu" in said[0], "Wrote" in said[0], "Wrote" in said[1]) == (True, True, False)
+    metrics = (tmp_path / "0" / "metrics.csv").read_text().splitlines()
+    assert (metrics[:9], len(metrics)) == (broken.with_name("metrics.csv").read_text().splitlines(), 11)
 
 
 def test_shipped_weights_come_back_as_the_same_network_until_one_is_changed(labelled):

@@ -41,6 +41,7 @@ UNFITTED = {  # the weights for a recognizer that has none fitted to it, and the
     "marks that agree": 1.0,
     "shapes of the digits": 0.6,
     "letter": 1.0,
+    "leading zero": -1.0,
 }
 OVERRULED = 0.25  # the range may choose a way up whose chance by the marks is this or more; no mark at all gives 0.5
 
@@ -157,6 +158,7 @@ def _features(
 
 def _way_features(prints: list[PrintEvidence], pair: list[int], support: Array) -> dict[str, float]:
     marks, shapes, letters = [], 0.0, 0.0
+    zero_led = (TEXTS[pair[0]][0] == "0") - (TEXTS[pair[1]][0] == "0")
     for seen in (prints[at] for at in np.flatnonzero(support > min(LEGIBLE, support.max()) / 2).tolist()):
         (first, second), (turned_first, turned_second) = seen.chances[:, pair].tolist()
         sign = 1 if first + turned_second > second + turned_first else -1  # whether `pose` shows the first text
@@ -165,7 +167,10 @@ def _way_features(prints: list[PrintEvidence], pair: list[int], support: Array) 
         shapes += math.log((max(first, turned_first) + slack) / (max(second, turned_second) + slack))
         ways = (0, 1) if sign > 0 else (1, 0)
         one, other = (seen.letter_chance(way, int(TEXTS[at])) for way, at in zip(ways, pair, strict=True))
-        letters += math.log((one + slack) / (other + slack))
+        fit = math.log((one + slack) / (other + slack))
+        letters += (
+            0 if fit * zero_led > 0 else fit
+        )  # a small G upside down is much like a B, and 60 is commoner than 09
     votes = [math.tanh(mark / 2) for mark in marks]
     opposed = min(max([0, *votes]), -min([0, *votes]))  # one of them is then a misprint, however clear it is
     return {
@@ -173,6 +178,7 @@ def _way_features(prints: list[PrintEvidence], pair: list[int], support: Array) 
         "marks that agree": sum(votes),
         "shapes of the digits": shapes,
         "letter": letters,
+        "leading zero": zero_led,
     }
 
 

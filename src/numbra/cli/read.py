@@ -121,10 +121,8 @@ def sudoku(
             )
             result.records.append(reading.to_dict())
             grids = {"grid": reading.digits, "filled": reading.filled, "solution": reading.solution}
-            cells = {column: _as_text(grid) for column, grid in grids.items()} | {
-                "mistakes": name_cells(reading.mistakes)
-            }
-            result.rows.append(result.records[-1] | cells)
+            cells = {column: _as_text(grid) for column, grid in grids.items()}
+            result.rows.append(result.records[-1] | cells | {"mistakes": name_cells(reading.mistakes)})
         return result
 
     run_batch(pictures, read, jobs, as_json, SUDOKU_COLUMNS * as_csv)

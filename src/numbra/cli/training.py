@@ -94,6 +94,5 @@ def train_cells(
     """Train the cell network, which tells a Sudoku's givens from the rest and reads handwriting, on rendered grids."""
     from numbra.train import train_cells
 
-    note(
-        f"Wrote {train_cells(out, steps=steps, seed=seed, fonts=font_folder, finetune=finetune, progress=Terminal())}."
-    )
+    path = train_cells(out, steps=steps, seed=seed, fonts=font_folder, finetune=finetune, progress=Terminal())
+    note(f"Wrote {path}.")

@@ -10,12 +10,12 @@ from numbra.ball.search import BallView
 from numbra.drawing.matchers import matcher_panels
 from numbra.drawing.sheet import BLUE, GREEN, GREY, ORANGE, PAPER, RED, Panel, bar_chart, compose, fit
 from numbra.frontend.arrays import Picture
-from numbra.frontend.ball.digits import VIEW_DIGIT_PX, VIEW_PX
+from numbra.frontend.ball.digits import VIEW_COLUMNS, VIEW_DIGIT_PX
 from numbra.frontend.ball.judgement import KIND, Kind
 from numbra.frontend.ball.outline import Outline
 from numbra.frontend.ball.sphere import MAP_MIDDLE, MAP_PX, MAP_SCALE
 
-FRAME_PX, PRINT_PX, OVERLAY_PX = 220, 3 * VIEW_PX, 440
+FRAME_PX, PRINT_PX, OVERLAY_PX = 220, 3 * VIEW_COLUMNS, 440
 MOST_EXPLAINED = 12  # balls on one sheet
 KIND_NAMES = ("number", "upside down", "mirror image", "part of a number", "three digits", "letters", "junk")
 DIGITS_BOX = np.array([-0.75 - 0.5j, 0.75 - 0.5j, 0.75 + 0.5j, -0.75 + 0.5j])  # in digit heights
@@ -116,7 +116,7 @@ def _print_row(seen: PrintEvidence, times: dict[str, float]) -> list[Panel]:
     judged, summary, way = seen.judged, seen.summary, seen.best[0]
     view = fit(judged.view[::-1, ::-1] if way else judged.view, PRINT_PX)
     for edge in (edge for span in judged.spans(way) for edge in span) if seen.crops[way] else ():
-        column = round(PRINT_PX * (0.5 + edge * VIEW_DIGIT_PX / VIEW_PX))
+        column = round(PRINT_PX * (0.5 + edge * VIEW_DIGIT_PX / VIEW_COLUMNS))
         cv2.line(view, (column, PRINT_PX // 4), (column, PRINT_PX // 4 + 10), ORANGE, 2)
     kinds = dict(zip(KIND_NAMES, judged.classes[way, KIND].tolist(), strict=True))
     row = [

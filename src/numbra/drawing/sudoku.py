@@ -24,12 +24,8 @@ def overlay_sudokus(traces: list[SudokuTrace], solve: bool = False) -> Picture:
     for trace in traces:
         _draw_reading(picture, trace, solve)
     unit = picture.shape[1] / 44
-    legend, font, left = (
-        Image.new("RGB", (picture.shape[1], round(2 * unit) + 1), "white"),
-        ImageFont.load_default(max(unit, 1)),
-        unit / 2,
-    )
-    draw = ImageDraw.Draw(legend)
+    legend = Image.new("RGB", (picture.shape[1], round(2 * unit) + 1), "white")
+    draw, font, left = ImageDraw.Draw(legend), ImageFont.load_default(max(unit, 1)), unit / 2
     for name, colour in list(LEGEND.items())[: None if solve else -1]:
         draw.rectangle((left, unit / 2, left + unit, 1.5 * unit), colour)
         draw.text((left + 1.3 * unit, unit), name, (0, 0, 0), font, anchor="lm")
@@ -108,7 +104,7 @@ def explain_sudoku(trace: SudokuTrace) -> Picture:
 
 
 def _roles(cells: Cells) -> Picture:
-    panel, colours = np.full((PANEL_PX, PANEL_PX, 3), 255, np.uint8), (GREY, GREEN, BLUE, RED)
+    panel, colours = np.full((PANEL_PX, PANEL_PX, 3), 255, np.uint8), (GREY, GREEN, BLUE, BLUE, RED)
     for cell in np.flatnonzero(cells.roles[:, Role.NOTHING] < 0.99).tolist():
         role, (row, column) = Role(cells.roles[cell].argmax()), divmod(cell, 9)
         lines = (role.name.lower(), f"{cells.roles[cell].max():.2f}", str(cells.as_entry[cell].argmax() + 1))

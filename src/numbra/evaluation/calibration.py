@@ -104,10 +104,10 @@ def try_page(method: PageMethod, fonts: Fonts, seed: int, index: int) -> tuple[d
     if not sheet.glyphs:
         return {}, False
     verdict = decide(judge_cells(sheet, score_glyphs(sheet.glyphs, 0, method.recognizer), method), PAGE_UNFITTED)
-    truth, known = case.digits * (case.roles == Role.GIVEN), case.roles != UNLABELLED
-    return verdict.features, bool(
-        np.all((np.ravel(verdict.reading.guess or ()) == truth)[known]) and Role.HIDDEN not in case.roles
-    )
+    guess = np.ravel(verdict.reading.guess or ())
+    kept = (case.roles == Role.GIVEN) | ((case.roles == Role.TYPED) & (guess > 0))  # a typed entry may stand as it is
+    right = (guess == case.digits * kept)[case.roles != UNLABELLED].all() and Role.HIDDEN not in case.roles
+    return verdict.features, bool(right)
 
 
 @cache

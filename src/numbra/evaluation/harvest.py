@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -97,7 +96,8 @@ def _from_ball(case: Case, judges: Sequence[Recognizer]) -> Harvest:
 def _from_grid(case: Case, judges: Sequence[Recognizer]) -> Harvest:
     label = np.array(list(case.label), int).reshape(9, 9)
     best, best_fit = Harvest(), -1.0
-    for _, sheet in islice(SudokuScene(case.paths[0]).sheets(), 1):
+    scene = SudokuScene(case.paths[0])
+    for sheet in map(scene.square, scene.grids[:1]):
         for quarters in range(4):
             turned = (glyph.turned(quarters) for glyph in sheet.glyphs)
             givens = [glyph for glyph in turned if label[glyph.row, glyph.column]]

@@ -54,10 +54,8 @@ class LabelTable:
 
     def _still_says(self, row: Row, case: Case) -> bool:
         source = row.get("label_source", "").strip()
-        return bool(source) and (source, parse_label(self.key, row.get(self.key, ""))) == (
-            case.label_source,
-            case.label,
-        )
+        same_source = bool(source) and source == case.label_source
+        return same_source and parse_label(self.key, row.get(self.key, "")) == case.label
 
     def _fresh(self) -> tuple[list[list[str]], int, list[str], str]:
         header = ["file", self.key, "label_source"]

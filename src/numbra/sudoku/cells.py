@@ -27,6 +27,17 @@ class Cells:
     as_entry: Array
     as_given: Array
     sure: Array
+    screenshot: bool
+
+    @property
+    def inked(self) -> Array:
+        """The chance of a digit, whoever put it there."""
+        return np.asarray(self.roles[:, [Role.GIVEN, Role.WRITTEN, Role.TYPED]].sum(1))
+
+    @property
+    def untyped(self) -> Array:
+        """The chance of nothing or of handwriting: of what must never be taken for a given."""
+        return np.asarray(self.roles[:, Role.NOTHING] + self.roles[:, Role.WRITTEN])
 
 
 def judge_cells(sheet: Sheet, turn: Turn, method: PageMethod) -> Cells:
@@ -36,7 +47,7 @@ def judge_cells(sheet: Sheet, turn: Turn, method: PageMethod) -> Cells:
     contents, roles = np.zeros((81, len(Content))), np.zeros((81, len(Role)))
     contents[:, Content.EMPTY] = roles[:, Role.NOTHING] = 1
     contents[patches.cells] = chances(outputs[:, CONTENT])
-    roles[patches.cells] = chances(method.judge.run("pages", table[None])[0, patches.cells])
+    roles[patches.cells] = chances(method.judge.run("pages", table[None])[0])
     as_entry, as_given, sure = np.full((81, 9), 1 / 9), np.full((81, 9), 1 / 9), np.zeros(81, bool)
     as_entry[patches.cells] = chances(outputs[:, DIGIT])
     as_given[turn.cells] = turn.scores.classes[:, 1:10] + 1e-9
@@ -49,4 +60,4 @@ def judge_cells(sheet: Sheet, turn: Turn, method: PageMethod) -> Cells:
         uncut = ~np.isin(np.arange(81), turn.cells)
         roles[uncut, Role.HIDDEN] += roles[uncut, Role.GIVEN]
         roles[uncut, Role.GIVEN] = 0
-    return Cells(contents, roles, as_entry, as_given / as_given.sum(1, keepdims=True), sure)
+    return Cells(contents, roles, as_entry, as_given / as_given.sum(1, keepdims=True), sure, sheet.flat)

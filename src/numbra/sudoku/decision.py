@@ -19,6 +19,10 @@ from numbra.sudoku.repair import NEGLIGIBLE, Doubt, Settled, settle
 MIN_CONFIDENCE = 0.9
 FAINTEST_RUNNER_UP = 0.002  # of the best chance: to take a fainter one would be to invent a digit
 LEAST_RISK = 1e-4  # no page is right more often than this allows
+# From these chances, type is kept as a given. A right entry among them does no harm, but a photo's may be a neat hand.
+IN_A_SCREENSHOT, IN_A_PHOTO = 0.15, 0.5
+PLAIN_ENTRIES = 0.1  # their mean chance of being givens
+MAYBE_TYPED = 0.05
 UNFITTED = {"base": 0.0, "odds of the cells": 1.0, "repairs": -0.3, "unlikeliness of the repairs": -0.2}
 
 
@@ -31,18 +35,35 @@ class PageVerdict:
 
 
 def decide(cells: Cells, weights: Mapping[str, float]) -> PageVerdict:
-    board = ((cells.as_given.argmax(1) + 1) * (cells.roles.argmax(1) == Role.GIVEN)).tolist()
+    board, solver = ((cells.as_given.argmax(1) + 1) * _taken(cells)).tolist(), Solver()
     try:
-        verdict = _apply_rules(cells, board, weights, Solver())
+        verdict = _apply_rules(cells, _without_mistakes(cells, board, solver), weights, solver)
     except SearchLimitError:
         reason = "the search for a solution reached its limit, as it does for no published puzzle"
         verdict = PageVerdict(SudokuReading(code=Code.SEARCH_LIMIT, reason=reason, guess=_grid(board)))
-    shown, left_out = cells.contents.argmax(1), np.ravel(verdict.reading.guess or ()) == 0
-    entered = left_out & (cells.roles[:, Role.ENTRY] + cells.roles[:, Role.GIVEN] > 0.5)
-    typed = entered & (shown == Content.PRINTED)
-    written = (entered & ~typed) | (left_out & (shown == Content.NOTES))
+    left_out = np.ravel(verdict.reading.guess or ()) == 0
+    entered = left_out & (cells.inked > 0.5)
+    typed = entered & (cells.roles[:, Role.TYPED] > cells.roles[:, Role.WRITTEN])
+    written = (entered & ~typed) | (left_out & (cells.contents.argmax(1) == Content.NOTES))
     listed = replace(verdict.reading, written=_cells(np.flatnonzero(written)), entries=_cells(np.flatnonzero(typed)))
     return replace(verdict, reading=listed)
+
+
+def _taken(cells: Cells) -> Array:
+    """Return which cells are taken as givens. Entries that are plain on the whole are all left out."""
+    given, likeliest = cells.roles[:, Role.GIVEN], cells.roles.argmax(1)
+    entries = given[likeliest == Role.TYPED]
+    lenient = cells.screenshot and entries.sum() > PLAIN_ENTRIES * len(entries)
+    least = IN_A_SCREENSHOT if lenient else IN_A_PHOTO
+    return np.asarray((given > np.maximum(cells.untyped, least)) & (likeliest != Role.HIDDEN))
+
+
+def _without_mistakes(cells: Cells, board: list[int], solver: Solver) -> list[int]:
+    """Type that may be a given is taken as one, unless it may be an entry too, and the other givens rule it out."""
+    either = (cells.roles[:, Role.TYPED] > MAYBE_TYPED) & cells.sure
+    if not either.any() or solver.solutions(board) or not solver.is_proper(rest := np.where(either, 0, board).tolist()):
+        return board
+    return [digit * (digit == true) for digit, true in zip(board, solver.solutions(rest)[0], strict=True)]
 
 
 def _apply_rules(cells: Cells, board: list[int], weights: Mapping[str, float], solver: Solver) -> PageVerdict:
@@ -50,10 +71,11 @@ def _apply_rules(cells: Cells, board: list[int], weights: Mapping[str, float], s
     hidden = np.flatnonzero(cells.roles.argmax(1) == Role.HIDDEN).tolist()
     settled = None if hidden else settle(board, doubts, solver)
     guess = settled.board if settled else board
+    maybe_entries = np.array(guess, bool) & (cells.roles[:, Role.TYPED] > MAYBE_TYPED)
     reading = SudokuReading(
         guess=_grid(guess),
         cell_confidence=tuple(map(tuple, _support(cells, guess).round(4).reshape(9, 9).tolist())),
-        doubtful=_cells({doubt.cell for doubt in doubts}),
+        doubtful=_cells({doubt.cell for doubt in doubts}.union(np.flatnonzero(maybe_entries).tolist())),
         repairs=tuple(Repair(divmod(at, 9), board[at], guess[at]) for at in range(81) if guess[at] != board[at]),
     )
     if not settled:
@@ -77,10 +99,17 @@ def _apply_rules(cells: Cells, board: list[int], weights: Mapping[str, float], s
     return PageVerdict(reading, features)
 
 
+def _risks(cells: Cells, board: list[int]) -> Array:
+    """Return the chance that each cell is wrongly on the board, or wrongly off it."""
+    risks = np.where(board, cells.untyped, cells.roles[:, Role.GIVEN])
+    entries = np.flatnonzero(~np.array(board, bool) & (cells.roles[:, Role.TYPED] > 1 - IN_A_SCREENSHOT))
+    risks[entries[np.argsort(risks[entries])[:-1]]] = 0  # an app's entries stand or fall together, so one counts
+    return risks
+
+
 def _doubts(cells: Cells, board: list[int]) -> list[Doubt]:
-    doubts, given = [], cells.roles[:, Role.GIVEN]
-    absent = cells.roles[:, Role.NOTHING] + cells.roles[:, Role.ENTRY]
-    ratios = np.where(board, absent / (given + 1e-9), given / (absent + 1e-9)).clip(max=1)
+    doubts, given, typed = [], cells.roles[:, Role.GIVEN], cells.roles[:, Role.TYPED]
+    ratios = (_risks(cells, board) / (np.where(board, given + typed, cells.untyped + typed) + 1e-9)).clip(max=1)
     for at in np.flatnonzero(ratios > NEGLIGIBLE).tolist():
         doubts.append(Doubt(at, 0 if board[at] else int(cells.as_given[at].argmax()) + 1, float(ratios[at])))
     for at in np.flatnonzero(np.array(board, bool) & ~cells.sure).tolist():
@@ -92,8 +121,7 @@ def _doubts(cells: Cells, board: list[int]) -> list[Doubt]:
 
 def _features(cells: Cells, board: list[int], doubts: list[Doubt], settled: Settled) -> dict[str, float]:
     """The rules have weighed the doubts. What is left are the fainter ones, and the givens that may be hidden."""
-    given, hidden = cells.roles[:, Role.GIVEN], cells.roles[:, Role.HIDDEN]
-    faint = np.minimum(given, 1 - given - hidden).clip(0)
+    hidden, faint = np.where(settled.board, 0, cells.roles[:, Role.HIDDEN]), _risks(cells, board)
     right = settled.share * float(np.prod(1 - hidden) * np.prod(1 - faint[faint < NEGLIGIBLE]))
     taken = [doubt.ratio for doubt in doubts if settled.board[doubt.cell] == doubt.other != board[doubt.cell]]
     return {
@@ -132,7 +160,11 @@ def _fault(board: list[int], doubts: list[Doubt], solver: Solver) -> tuple[Code,
 def _support(cells: Cells, board: list[int]) -> Array:
     """Return how well the picture alone supports what each cell of the board holds."""
     given, digit = cells.roles[:, Role.GIVEN], cells.as_given[np.arange(81), np.array(board) - 1]
-    return np.asarray(np.where(board, given * digit, 1 - given - cells.roles[:, Role.HIDDEN]).clip(0, 1))
+    return np.asarray(
+        np.where(board, (given + cells.roles[:, Role.TYPED]) * digit, 1 - given - cells.roles[:, Role.HIDDEN]).clip(
+            0, 1
+        )
+    )
 
 
 def _grid(board: Sequence[int]) -> Grid:

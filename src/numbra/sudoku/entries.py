@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from numbra.frontend.sudoku.content import Role
 from numbra.sudoku.cells import Cells
 
 # The least chances at which an entry is reported. Most entries are right, so a mistake takes more proof.
@@ -14,6 +13,6 @@ FITTING, MISTAKEN = 0.5, 0.97
 def read_entries(cells: Cells, givens: Sequence[int], solution: Sequence[int]) -> list[int]:
     """Return the givens and the entries as one board, with 0 where a cell is empty or unsure."""
     digits = cells.as_entry.argmax(1) + 1
-    chance = cells.as_entry.max(1) * (cells.roles[:, Role.ENTRY] + cells.roles[:, Role.GIVEN])
+    chance = cells.as_entry.max(1) * cells.inked
     entries = digits * (chance > np.where(digits == solution, FITTING, MISTAKEN))
     return [given or entry for given, entry in zip(givens, entries.tolist(), strict=True)]

@@ -20,6 +20,7 @@ from numbra.sudoku.method import PageMethod
 from numbra.sudoku.orientation import Turn, find_upright
 
 FEWEST_DIGITS = 10  # with fewer it is a crossword or a table, not a puzzle that was read badly
+EQUAL = 0.02  # grids whose areas differ by less than this share are of one size
 FEWEST_CAGED = 12  # cells of a killer
 NO_GRID = SudokuReading(code=Code.NO_GRID, reason="no whole 9×9 grid is in view")
 NO_PUZZLE = SudokuReading(code=Code.NO_PUZZLE, reason="a grid is in view, but too few printed digits show in it")
@@ -45,12 +46,14 @@ class SudokuTrace:
 
 def trace_sudoku(source: Source, method: PageMethod) -> SudokuTrace:
     """Read the largest grid that holds digits. If that one is refused, no smaller one stands in for it."""
-    scene, traces = SudokuScene(source), []
-    for grid, sheet in scene.sheets():
-        traces.append(_read_grid(scene, grid, sheet, method))
-        if traces[-1].reading.code != Code.NO_PUZZLE:
-            return traces[-1]
-        if traces[-1].turn and not sheet.chequered:
+    scene, traces = SudokuScene(source), list[SudokuTrace]()
+    for grid in scene.grids:
+        traces.append(trace := _read_grid(scene, grid, method))
+        if trace.reading.code != Code.NO_PUZZLE:
+            equals = [other for other in scene.grids if other is not grid and abs(other.area / grid.area - 1) < EQUAL]
+            others = (_read_grid(scene, other, method) for other in equals)
+            return _main_first([trace, *(other for other in others if other.reading.code != Code.NO_PUZZLE)])[0]
+        if trace.turn and trace.sheet and not trace.sheet.chequered:
             break  # it may be the puzzle, too blurred to read
     if traces:
         return traces[0]
@@ -59,12 +62,25 @@ def trace_sudoku(source: Source, method: PageMethod) -> SudokuTrace:
 
 def trace_sudokus(source: Source, method: PageMethod) -> list[SudokuTrace]:
     """Read every grid that holds a puzzle, the largest first. Crosswords and printed solutions are left out."""
-    scene = SudokuScene(source)
-    traces = (_read_grid(scene, grid, sheet, method) for grid, sheet in scene.sheets(every=True))
-    return [trace for trace in traces if trace.reading.code != Code.NO_PUZZLE]
+    scene = SudokuScene(source, every=True)
+    traces = (_read_grid(scene, grid, method) for grid in scene.grids)
+    return _main_first([trace for trace in traces if trace.reading.code != Code.NO_PUZZLE])
 
 
-def _read_grid(scene: SudokuScene, grid: GridOutline, sheet: Sheet, method: PageMethod) -> SudokuTrace:
+def _main_first(traces: list[SudokuTrace]) -> list[SudokuTrace]:
+    """Put those that are as large as the first, as on a scanned page, in reading order by the way up that it has."""
+    grids = [GridOutline(trace.crossings, 1) for trace in traces if trace.crossings is not None]
+
+    def place(at: int) -> tuple[int, float, float]:
+        first, second = grids[0].corners[:2] @ (1, 1j)
+        offset = ((grids[at].crossings[5, 5] - grids[0].crossings[5, 5]) @ (1, 1j)) / (second - first)
+        return (0, round(2 * offset.imag), offset.real) if grids[at].area > (1 - EQUAL) * grids[0].area else (1, at, 0)
+
+    return [traces[at] for at in sorted(range(len(traces)), key=place)]
+
+
+def _read_grid(scene: SudokuScene, grid: GridOutline, method: PageMethod) -> SudokuTrace:
+    sheet = scene.square(grid)
     trace = SudokuTrace(scene.photo, scene.watch, method.recognizer, NO_PUZZLE, grid.crossings, sheet)
     if len(sheet.glyphs) >= FEWEST_DIGITS:
         trace.turn = find_upright(sheet.glyphs, method.recognizer)
