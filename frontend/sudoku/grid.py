@@ -133,12 +133,16 @@ def _windows(grey: Grey, lattice: Lattice, cells_per_patch: int) -> Iterator[Gri
         if np.all((middles > 0) & (middles < grey.shape[::-1])):  # or the frame would hide givens
             unboxed = 0 if certain else max(1 - boxes[:, top, left].min() / CLEAR_BOXES, 0)  # it may have slid
             doubt = OPEN_CELLS_COST * max(1 - len(lattice.places) / 54, 0) + NO_BOXES_COST * min(unboxed, 1.5)
-            yield _refitted(GridOutline(crossings, clear - doubt), grey, lattice, points[top + 1, left + 1])
+            corner = points[top + 1, left + 1]
+            own = Lattice.of_block(middles) if cells_per_patch == 3 else lattice.within(corner, corner + 9)
+            yield _refitted(GridOutline(crossings, clear - doubt), grey, own)
 
 
-def _refitted(grid: GridOutline, grey: Grey, lattice: Lattice, corner: Array) -> GridOutline:
-    """Return a grid that is placed by its own cells alone. A keypad beside it would bend its lines."""
-    own = lattice.within(corner, corner + 9)
+def _refitted(grid: GridOutline, grey: Grey, own: Lattice | None) -> GridOutline:
+    """Return a grid that is placed by its own cells alone, and by all of them.
+
+    A keypad beside it would bend its lines, and the middles of nine boxes place its corners badly.
+    """
     for other in islice(_windows(grey, own, 1), 1) if own else ():
         if np.abs(other.crossings - grid.crossings).mean() < np.sqrt(grid.area) / 9 / 2:
             return GridOutline(other.crossings, grid.ruled)

@@ -39,6 +39,12 @@ class Lattice:
         )
         return cls(places, centres, span, homography, bend)
 
+    @classmethod
+    def of_block(cls, middles: Array) -> "Lattice | None":
+        """Return the lattice of a whole block of cells, from their middles (row, column, 2)."""
+        places = np.indices(middles.shape[:2], float)[::-1].reshape(2, -1).T
+        return cls.fit(places, middles.reshape(-1, 2), (np.zeros((0, 2)),) * 2)
+
     def within(self, low: Array, high: Array) -> "Lattice | None":
         """Return the lattice of the patches in a block alone, or None if it has no others or too few of these."""
         inside = ((self.places >= low) & (self.places < high)).all(1)

@@ -52,6 +52,23 @@ def test_the_crossings_of_a_ruled_grid_are_found_to_a_pixel():
     assert set(map(tuple, crossings.round())) == set(np.ndindex(10, 10))
 
 
+def test_a_sagging_grid_whose_thin_lines_close_no_cell_is_followed_to_its_corners():
+    page = np.full((460, 460), 255, np.uint8)
+    for at in range(50, 411, 40):
+        page[at, 50:410] = page[50:410, at] = 120
+    for at in range(50, 411, 40):
+        page[:, at - 16 : at - 10] = page[at - 16 : at - 10] = 255
+    for at in range(50, 411, 120):
+        page[at - 1 : at + 2, 49:412] = page[49:412, at - 1 : at + 2] = 0
+
+    def flat(x, y):
+        return x, y + 10 * ((x - 230) / 180) ** 2
+
+    (grid,) = find_grids(cv2.remap(page, *flat(*np.indices(page.shape, np.float32)[::-1]), 1, borderValue=255))
+    crossings = (np.array(flat(*grid.crossings.T)) - 50) / 40
+    assert crossings == pytest.approx(crossings.round(), abs=0.1)
+
+
 def test_a_mesh_on_whole_pixels_cuts_them_out_and_turns_with_its_crossings():
     picture = np.random.default_rng(0).integers(0, 256, (40, 40), np.uint8)
     crossings = np.dstack(np.meshgrid(np.arange(3) * 8 + 4.5, np.arange(3) * 8 + 9.5))
