@@ -1,5 +1,6 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 
@@ -45,6 +46,12 @@ def test_frames_of_a_still_ball_do_not_add_up_to_a_call(reader, film):
 def test_a_cut_from_one_ball_to_another_gives_both(reader, film):
     frames = [frame for number in (47, 23) for _, frame in film(number, 1.5)[4:]]
     assert told(reader.watch_balls(frames)) == [47, 23]
+
+
+def test_a_push_that_is_over_in_a_blur_gives_both(reader, film):
+    first, second = ([frame for _, frame in film(number, 1.5)[-15:]] for number in (47, 23))
+    blur = cv2.blur(first[-1], (201, 1))
+    assert told(reader.watch_balls([*first, blur, blur, blur, *second])) == [47, 23]
 
 
 def test_a_ball_that_lies_in_the_background_is_not_read_when_the_holder_empties(reader, film):

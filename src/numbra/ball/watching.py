@@ -8,6 +8,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from numbra.ball.finding import BALL
 from numbra.ball.holder import Holder, differ, is_near, patch_of
 from numbra.ball.method import Method
 from numbra.ball.pipeline import BallTrace, has_rolled, is_ball, trace_outline
@@ -51,6 +52,7 @@ class _Shown:
     clearest: Sighting
     called: Sighting | None = None
     refused: bool = False
+    missed: bool = False  # a look since its last sure one found no ball, as in the blur of a quick push
     read: dict[int, BallTrace] = field(default_factory=dict)
     votes: Counter[int] = field(default_factory=Counter)
 
@@ -91,13 +93,13 @@ class BallWatcher:
             shown.seen = now
             return []
         ball, outlines = self._holder.find(scene, self._rest)
+        in_view = [ball] if ball else [each for each in outlines if each.belief > BALL]  # as when one pushes another
+        self._left_its_place |= bool(shown and any(_has_rolled_on(each, shown.place) for each in in_view))
         if not ball:
             self._start_afresh(None)
             return self._absent(scene, now)
         if not self._rest or not is_near(ball, self._rest, AT_REST):
             self._start_afresh(ball)
-            rolled_on = shown and not is_near(ball, shown.place) and abs(ball.radius / shown.place.radius - 1) < 0.2
-            self._left_its_place |= bool(rolled_on)
         trace = trace_outline(scene, ball, outlines, [ball], self._method)
         if not is_ball(ball, trace.reading):
             self._start_afresh(None)
@@ -132,6 +134,8 @@ class BallWatcher:
         self._rest, self._rest_since, self._patch, self._unchanged = rest, self._looked, None, 0
 
     def _absent(self, scene: BallScene, now: float) -> list[Sighting]:
+        if self._shown:
+            self._shown.missed = True
         empty = self._holder.is_empty(scene.merged, now)
         ended = self.finish() if empty or (self._shown and now - self._shown.seen > GONE_S) else []
         if empty or now - self._last_call_seen > FORGOTTEN_S:
@@ -172,6 +176,7 @@ class BallWatcher:
 
     def _call(self, shown: _Shown, look: Sighting, scene: BallScene, ball: Outline) -> list[Sighting]:
         number, last = look.reading.number or 0, self._last_call
+        missed, shown.missed = shown.missed, False
         if shown.called and shown.called.reading.number == number:
             return []
         if self._mirrored and set(str(number)) <= SYMMETRIC_DIGITS:  # it may be 18 for 81
@@ -184,7 +189,7 @@ class BallWatcher:
         if before and str(number) in list(str(before.reading.number)) and not has_rolled(before.trace, look.trace):
             return []  # something hides its other digit
         rolled = has_rolled(shown.read.get(number, look.trace), look.trace)
-        swapped = self._sudden and self._unchanged >= FEWEST_LOOKS  # turning a ball takes several looks
+        swapped = missed or (self._sudden and self._unchanged >= FEWEST_LOOKS)  # turning a ball takes several looks
         if shown.read.keys() - {number} and not (rolled or swapped or look.reading.confidence >= SURE):
             return []
         if shown.called:  # one ball took the other's place between two looks
@@ -218,6 +223,10 @@ class BallWatcher:
         elif reading.accepted:
             reading = replace(reading, code=Code.UNSURE, reason=f"the best guess, {reading.guess}, was not steady")
         return Sighting(shown.index, reading, trace)
+
+
+def _has_rolled_on(ball: Outline, place: Outline) -> bool:
+    return not is_near(ball, place) and abs(ball.radius / place.radius - 1) < 0.2
 
 
 def _clarity(reading: BallReading) -> tuple[bool, float]:
