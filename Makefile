@@ -44,7 +44,7 @@ export-floats:
 	$(BIN)/numbra export runs/model/best.ckpt --out model/weights/digits.onnx
 
 export-int8:
-	$(BIN)/numbra export runs/model/best.ckpt --out model/weights/digits-int8.onnx --balls 7000 --int8
+	$(BIN)/numbra export runs/model/best.ckpt --out model/weights/digits-int8.onnx --balls 12000 --int8
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

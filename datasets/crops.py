@@ -173,12 +173,6 @@ def place(subject: Subject, rng: np.random.Generator) -> Array:
 def stray_ink(box: Box, rng: np.random.Generator) -> Array:
     """Return a stroke just outside the box: a ring, a mark, a grid line or the next digit."""
     canvas = np.zeros((PATCH_PX, PATCH_PX), np.uint8)
-    if rng.random() < 0.3:  # a tight ring, which cuts the corners on one side of a pair's digit
-        middle = complex(*box.centre) + pick((-1, 1), rng) * rng.uniform(0.25, 0.5) * box.height
-        corner = complex(abs(middle.real - box.centre[0]) + box.width / 2, box.height / 2)
-        centre, radius = (round(middle.real), round(middle.imag)), round(abs(corner) * rng.uniform(0.98, 1.15))
-        cv2.circle(canvas, centre, radius, 255, int(rng.integers(2, 6)), cv2.LINE_AA)
-        return canvas * np.float32(rng.uniform(0.7, 1) / 255)
     pen, outward = int(rng.integers(1, 4)), np.array(pick(((0, 1), (0, -1), (1, 0), (-1, 0)), rng))
     along = outward[::-1] + rng.normal(0, 0.15, 2)
     middle = box.centre + outward * (np.array([box.width, box.height]) / 2 + pen + rng.uniform(0, 3))

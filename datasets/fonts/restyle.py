@@ -7,7 +7,7 @@ from numbra.frontend.arrays import Grey
 
 MARGIN_PX = 10
 BEND = 0.035  # the spread by which the parts of a glyph shift, in its heights
-LONG_FLAG = (0.17, 0.32), (0.12, 0.28), (0, 0.2)  # a flag's reach, pen and droop, in heights
+LONG_FLAG = (0.17, 0.35), (0.12, 0.3), (-0.08, 0.2)  # a flag's reach, pen and droop, in heights; under 0 it is level
 FLAGGED_SHARE, CROSSED_SHARE = 0.3, 0.04  # of the styles: with such a 1, and with a bar through the 7
 
 
@@ -38,7 +38,7 @@ def restyle(glyph: Grey, text: str, stem_px: float, style: int) -> Grey:
 
 def long_flagged_one(height_px: int, stem_px: float, rng: np.random.Generator) -> Grey:
     """Return a 1 with a long flag and no foot. Few fonts have one, and blurred it is much like a 7."""
-    flag, pen, droop = (int(height_px * rng.uniform(*span)) for span in LONG_FLAG)
+    flag, pen, droop = (max(int(height_px * rng.uniform(*span)), 0) for span in LONG_FLAG)
     glyph, pen = np.zeros((height_px, flag + max(round(stem_px), 3)), np.uint8), min(pen, round(1.2 * stem_px))
     glyph[:, flag:] = 255
     return cv2.fillConvexPoly(glyph, np.array([(0, droop), (flag, 0), (flag, pen), (0, droop + pen)], np.int32), 255)
