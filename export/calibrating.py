@@ -1,5 +1,6 @@
 """Fit a model's confidence and threshold, on rendered pictures and on a user's own, and say what was measured."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -28,6 +29,7 @@ T = TypeVar("T")
 
 SEED = 2**33  # beyond the seeds that training can have
 RENDERED_WRONG = 0.001  # the share of a user's make that may be called wrong in simulation; of real pictures, none
+BY_CHANCE = 1.28  # standard errors: one sample in ten exceeds its true share by more
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,8 @@ def calibrate(recognizer: OnnxRecognizer, evidence: Evidence, progress: Progress
     rendered = each("Checking your makes", own_ball, evidence.balls // 8 * bool(makes))
     real = each("Checking your pictures", lambda index: calibration.try_case(fitted, pictures[index]), len(pictures))
     harsh = [trial for trial in each("Checking", harsh_ball, evidence.balls // 4) if trial]
-    least = (calibration.least_safe_threshold(*given) for given in ((rendered, RENDERED_WRONG), (real, 0)))
+    allowed = RENDERED_WRONG + BY_CHANCE * math.sqrt(RENDERED_WRONG / max(len(rendered), 1))
+    least = (calibration.least_safe_threshold(*given) for given in ((rendered, allowed), (real, 0)))
     threshold = max(Calibration.ball_threshold, *least)
     sources = [f"{evidence.balls} rendered balls", f"{len(pages)} rendered pages"]
     sources[0] += f", many of them of {', '.join(evidence.makes)}" * bool(makes)

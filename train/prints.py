@@ -1,5 +1,6 @@
 """Train the print network on rendered scenes. The judge learns last, from the places that the trained finder offers."""
 
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -25,6 +26,7 @@ SCENES_A_STEP = 2.6  # a scene gives four views, so the judge sees each about tw
 FIRST_SCENES, FIRST_STEPS = 0.25, 0.35  # the share of the scenes, and the extra steps, for the outline and the finder
 CROWDS = 0.25  # of those scenes
 REAL_ONE_IN = 5  # of a batch, where there are real samples
+DRAWN_BACK = 0.3
 POOL_BYTES = {"rings": 2**31, "fans": 2**30, "views": 2**32}
 
 
@@ -77,7 +79,8 @@ def fit_prints(
     `real` samples are mixed into its batches.
     """
     lightning.seed_everything(seed, verbose=False)
-    network, pools = start or PrintNetwork(), {name: Pool(size, training_device()) for name, size in POOL_BYTES.items()}
+    network = deepcopy(start) if start else PrintNetwork()
+    pools = {name: Pool(size, training_device()) for name, size in POOL_BYTES.items()}
 
     own = {name: Pool(POOL_BYTES[name], training_device()) for name in POOL_BYTES.keys() & real.keys()}
     for name, pool in own.items():
@@ -98,7 +101,15 @@ def fit_prints(
     fit(("rings", "fans"), "Training the outline and the finder", first, max(round(schedule.steps * FIRST_STEPS), 4))
     second = replace(first, count=schedule.scenes - first.count, locate=partial(locate_prints, for_renderers(network)))
     fit(("views",), "Training the judge", second, schedule.steps)
-    return network
+    return _drawn_back(network, start) if start else network
+
+
+def _drawn_back(tuned: PrintNetwork, start: PrintNetwork) -> PrintNetwork:
+    """Move the weights part of the way back, which restores most of what a short fine-tune has forgotten."""
+    for now, before in zip(tuned.state_dict().values(), start.state_dict().values(), strict=True):
+        if now.is_floating_point():
+            now.lerp_(before, DRAWN_BACK)
+    return tuned
 
 
 def _loss(name: str, part: nn.Module, inputs: Tensor, labels: Tensor) -> Tensor:
