@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -57,6 +58,8 @@ class SimulatedHall:
     def uncalled(self) -> int | None:
         """Return the first ball of this set that has been shown, and is not in the journal."""
         index, place = divmod(self._state["count"] - 1, len(self._numbers))
+        if place + 1 == len(self._numbers) and len(self._journal.draws()) >= self.earlier_draws + self._state["count"]:
+            return None  # the last game may be the next one already
         taken = self._journal.taken_numbers(self._journal.last_game())
         return next((ball.number for ball in self._set(index)[: place + 1] if ball.number not in taken), None)
 
@@ -79,7 +82,7 @@ class SimulatedHall:
 
     def _ball(self, count: int) -> Ball:
         index, place = divmod(count, len(self._numbers))
-        return self._set(index)[place]
+        return replace(self._set(index)[place])  # a copy, so that the set does not keep its textures
 
     def _play(self, scene: HolderScene) -> Iterator[Picture]:
         rng, journal = self._rng, self._journal

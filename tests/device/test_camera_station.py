@@ -10,11 +10,14 @@ from pathlib import Path
 import pytest
 
 from numbra import Reader, UsageError
-from numbra.device.config import CameraSettings, Config, GameSettings, ReadingSettings, load_config
+from numbra.device.config import CameraSettings, Config, GameSettings, Overrides, ReadingSettings, load_config
 from numbra.device.game.camera_station import CameraStation
 from numbra.device.journal.journal import open_journal, own_journal
 from numbra.device.journal.pictures import picture_folder
 from numbra.device.journal.requests import Request
+from numbra.device.running import RunOptions
+from numbra.device.simulator.camera_simulation import simulate_camera
+from numbra.device.simulator.rig import RigSettings
 from numbra.evaluation import evaluate
 from numbra.frontend.video import Video
 
@@ -186,3 +189,10 @@ def test_the_simulated_hall_goes_on_where_the_last_run_stopped(command, tmp_path
     summary = json.loads(done.stdout.splitlines()[-1])
     assert [summary[key] for key in ("balls", "wrong", "lost", "duplicated")] == [8, 0, 0, 0]
     assert summary["faults"]["drop"] > 0
+
+
+def test_a_restart_between_two_games_does_not_call_the_ball_that_stayed(tmp_path, fonts):
+    settings, overrides = RigSettings(numbers="21-25", speed=0, seed=2), Overrides(journal=tmp_path / "station.db")
+    for _ in range(2):
+        summary = simulate_camera(RunOptions(balls=5), settings, overrides, fonts=fonts)
+    assert (summary.balls, summary.wrong, summary.lost, summary.duplicated) == (10, 0, 0, 0)
