@@ -72,6 +72,8 @@ class CameraStation(Caller):
                 self._take(sighting, game)
             else:
                 self._early = sighting if sighting.reading.accepted else None
+        if returned := self._watcher.pop_returned():
+            self._take_returned(returned, game)
         unread = self._watcher.unread_for(PATIENCE_S)
         if game and unread and self._own_pocket(unread.ball) is None:
             self._last = unread
@@ -116,6 +118,14 @@ class CameraStation(Caller):
             self._record(sighting, f"ball {number} was the last of the game before, and may have stayed in the holder")
         else:
             self._record(sighting, _already(number) if number in journal.taken_numbers(game.game) else None)
+
+    def _take_returned(self, sighting: Sighting, game: Game | None) -> None:
+        """The last ball's number, shown again, is that ball. But a new game may have drawn it first."""
+        number, latest = sighting.reading.number, self.journal.latest_pocket()
+        if not game:
+            self._early = sighting
+        elif number not in self.journal.taken_numbers(game.game) and not (latest and latest.state is State.HELD):
+            self._record(sighting, f"ball {number} was shown just before, and may only have been put back")
 
     def _record(self, sighting: Sighting, doubt: str | None, stop: int | None = None) -> None:
         """Journal a ball with its picture: as read, or with a `doubt` as held. It may take a held ball's `stop`."""

@@ -191,8 +191,9 @@ def test_the_simulated_hall_goes_on_where_the_last_run_stopped(command, tmp_path
     assert summary["faults"]["drop"] > 0
 
 
-def test_a_restart_between_two_games_does_not_call_the_ball_that_stayed(tmp_path, fonts):
-    settings, overrides = RigSettings(numbers="21-25", speed=0, seed=2), Overrides(journal=tmp_path / "station.db")
+@pytest.mark.parametrize("seed", [0, 2])  # with 0, the second game starts with the number that ended the first
+def test_a_restart_between_two_games_neither_calls_the_ball_that_stayed_nor_loses_one(tmp_path, fonts, seed):
+    settings, overrides = RigSettings(numbers="21-25", speed=0, seed=seed), Overrides(journal=tmp_path / "station.db")
     for _ in range(2):
         summary = simulate_camera(RunOptions(balls=5), settings, overrides, fonts=fonts)
     assert (summary.balls, summary.wrong, summary.lost, summary.duplicated) == (10, 0, 0, 0)

@@ -62,6 +62,7 @@ class BallWatcher:
 
     def __init__(self, method: Method) -> None:
         self._method, self._holder = method, Holder(method.judge)
+        self._returned: Sighting | None = None
         self._looks: deque[Sighting] = deque(maxlen=MOST_LOOKS)
         self._rest: Outline | None = None
         self._patch: Array | None = None
@@ -80,6 +81,11 @@ class BallWatcher:
         """Return the clearest look at a ball that has stayed this long without a reading."""
         shown = self._shown
         return self._refusal(shown) if shown and shown.seen - shown.since >= seconds else None
+
+    def pop_returned(self) -> Sighting | None:
+        """Return, once, a ball that got no call because it was taken for the last one again."""
+        returned, self._returned = self._returned, None
+        return returned
 
     def see(self, frame: Frame) -> list[Sighting]:
         now = frame.time_s
@@ -183,7 +189,7 @@ class BallWatcher:
             return self._refuse_as_mirrored(shown, look)
         self._mirrored = False
         if last and last.reading.number == number and not shown.called:  # it was lifted or turned, and has come back
-            shown.called = replace(look, ball=last.ball)
+            shown.called, self._returned = replace(look, ball=last.ball), look
             return []
         before = shown.called or last
         if before and str(number) in list(str(before.reading.number)) and not has_rolled(before.trace, look.trace):
