@@ -20,6 +20,7 @@ from numbra.errors import RefusedError
 from numbra.frontend.arrays import Picture
 from numbra.frontend.video import Frame
 from numbra.reader import Reader
+from numbra.results import Code
 
 PATIENCE_S = 3.0  # an unread ball is held after this long, though the camera goes on trying
 
@@ -104,7 +105,8 @@ class CameraStation(Caller):
         journal, number, own = self.journal, sighting.reading.number, self._own_pocket(sighting.ball)
         latest = journal.latest_pocket()
         if number is None:
-            if not own:
+            # A called ball that then read as another number may have been swapped unseen.
+            if not own or (own.state is not State.HELD and sighting.reading.code is Code.DISAGREEMENT):
                 self._record(sighting, sighting.reading.reason)
         elif own and own.state is State.HELD:  # it has been turned since
             taken = number in journal.taken_numbers(game.game)
@@ -158,9 +160,10 @@ class CameraStation(Caller):
             elif game.paused and head.state is State.READ:
                 break
             else:
-                journal.arrive(head.stop + 1)
-                if head.state is State.READ and len(journal.draws(game.game)) >= len(self.reader.numbers):
-                    journal.end_game(game.game, STATION)
+                with journal.db.transaction():  # or a kill could leave a full game open
+                    journal.arrive(head.stop + 1)
+                    if head.state is State.READ and len(journal.draws(game.game)) >= len(self.reader.numbers):
+                        journal.end_game(game.game, STATION)
                 break  # one call at a time, so that a run stops at the count that was asked for
         if hold:
             return f"held: {hold.reason}"
