@@ -17,7 +17,7 @@ PUBLIC = ("draw", "correct", "game")  # the reason for a hold can name a ball th
 WHOLE_NUMBERS = ("game", "sequence", "number", "old")
 BATCH = 500
 FIRST_CALL = """
-    SELECT iif(called IS NULL, confidence, called_confidence), iif(called IS NULL, source, called_source)
+    SELECT iif(called IS NULL, confidence, called_confidence), iif(called IS NULL, source, called_source), announced
     FROM pockets WHERE game = ? AND sequence = ?
 """
 
@@ -52,7 +52,8 @@ class Feed:
     def _told(self, event: int, time: str, kind: str, detail: str) -> dict[str, Any]:
         told = {"id": event, "kind": kind, "time": time, **_named(kind, detail.split(" ", len(FIELDS[kind]) - 1))}
         if kind == "draw":
-            told["confidence"], told["source"] = self._db.run(FIRST_CALL, told["game"], told["sequence"])[0]
+            call = self._db.run(FIRST_CALL, told["game"], told["sequence"])[0]
+            told |= dict(zip(("confidence", "source", "time"), call, strict=True))
         return told
 
 
