@@ -14,6 +14,7 @@ LINK_STEP = (0.95, 1.6)  # from one patch to the next, in its own sides: the lin
 LINK_DRIFT = 0.22
 BEND_STIFFNESS = 0.01  # with all 81 cells known; fewer justify less of a bend
 FEWEST_CELLS = 3
+NO_CORNERS = np.zeros((0, 2)), np.zeros((0, 2))
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Lattice:
     bend: Array  # (10, 2): a cubic in the cell coordinates
 
     @classmethod
-    def fit(cls, places: Array, centres: Array, cell_corners: tuple[Array, Array]) -> "Lattice | None":
+    def fit(cls, places: Array, centres: Array, cell_corners: tuple[Array, Array] = NO_CORNERS) -> "Lattice | None":
         homography = _homography(np.concatenate([places, cell_corners[0]]), np.concatenate([centres, cell_corners[1]]))
         regular, inverse = cv2.invert(homography)
         if not regular:
@@ -43,14 +44,14 @@ class Lattice:
     def of_block(cls, middles: Array) -> "Lattice | None":
         """Return the lattice of a whole block of cells, from their middles (row, column, 2)."""
         places = np.indices(middles.shape[:2], float)[::-1].reshape(2, -1).T
-        return cls.fit(places, middles.reshape(-1, 2), (np.zeros((0, 2)),) * 2)
+        return cls.fit(places, middles.reshape(-1, 2))
 
     def within(self, low: Array, high: Array) -> "Lattice | None":
         """Return the lattice of the patches in a block alone, or None if it has no others or too few of these."""
         inside = ((self.places >= low) & (self.places < high)).all(1)
         if inside.all() or inside.sum() < np.prod(high - low) / 2:
             return None
-        return Lattice.fit(self.places[inside], self.centres[inside], (np.zeros((0, 2)),) * 2)
+        return Lattice.fit(self.places[inside], self.centres[inside])
 
     def to_picture(self, points: Array) -> Array:
         flat = points.reshape(-1, 2)

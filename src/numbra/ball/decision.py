@@ -169,9 +169,8 @@ def _way_features(prints: list[PrintEvidence], pair: list[int], support: Array) 
         ways = (0, 1) if sign > 0 else (1, 0)
         one, other = (seen.letter_chance(way, int(TEXTS[at])) for way, at in zip(ways, pair, strict=True))
         fit = math.log((one + slack) / (other + slack))
-        letters += (
-            0 if fit * zero_led > 0 else fit
-        )  # a small G upside down is much like a B, and 60 is commoner than 09
+        # A small G upside down is much like a B, and 60 is commoner than 09.
+        letters += 0 if fit * zero_led > 0 else fit
     votes = [math.tanh(mark / 2) for mark in marks]
     opposed = min(max([0, *votes]), -min([0, *votes]))  # one of them is then a misprint, however clear it is
     return {
