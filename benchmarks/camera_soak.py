@@ -1,9 +1,9 @@
 """Soak the camera-only station in simulation, with a stream that drops and kill -9.
 
-    python benchmarks/camera_soak.py --balls 2000 --seed 1
+    python benchmarks/camera_soak.py runs/hall --balls 2000 --seed 1
 
 The last part of the run has no kills, so that the station's memory can be watched. Prints one JSON object, and exits 1
-on any wrong, lost or repeated call.
+on any wrong, lost or repeated call. The journal and its pictures stay in the folder, which must be a new one.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import json
 import random
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -22,14 +21,16 @@ UNKILLED_SHARE = 0.4
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
     parser.add_argument("--balls", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--make", default="ring-t")
     parser.add_argument("--life", type=float, default=6, help="the most seconds that a station works before its kill")
     options = parser.parse_args()
     chance, kills, done = random.Random(options.seed), 0, 0
-    with tempfile.TemporaryDirectory() as folder, (Path(folder) / "out").open("w+") as out:
-        journal = Path(folder) / "station.db"
+    options.folder.mkdir(parents=True)
+    with (options.folder / "last-run.jsonl").open("w+") as out:
+        journal = options.folder / "station.db"
         command = [sys.executable, "-m", "numbra", "station", "run", "--simulate", "--camera-only", "--json"]
         command += ["--faults", "drop", "--fault-rate", "0.1", "--journal", str(journal)]
         command += ["--seed", str(options.seed), "--make", options.make, "--balls"]

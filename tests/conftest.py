@@ -110,6 +110,7 @@ def film():
     """Return a function that plays a script on a simulated holder, and returns its frames with their times.
 
     A number rolls that ball in, and its negative does so with no print in view. The words are the scene's other acts.
+    A number in a list takes the ball's place between two frames.
     """
     make = load_make("bare").model_copy(update={"prints": 1, "ball_colours": ("#f0d040",)})
 
@@ -121,6 +122,8 @@ def film():
         for act in script:
             if isinstance(act, int):
                 frames += scene.roll_in(Ball(abs(act), make, BUILT_IN, seed), 15 if act > 0 else 170)
+            elif isinstance(act, list):
+                scene.place(Ball(act[0], make, BUILT_IN, seed), 15)
             else:
                 frames += scene.wait(act) if isinstance(act, float) else acts[act]()
         return [(index / FPS, frame) for index, frame in enumerate(frames)]

@@ -39,7 +39,8 @@ class SimulatedHall:
         self.resumed = kept.get("settings") == [settings.seed, settings.make, self._numbers] and bool(
             journal.last_game()
         )
-        self._state = kept if self.resumed else {"count": 0, "drops": 0, "earlier": len(journal.draws())}
+        fresh = {"count": 0, "drops": 0, "earlier": len(journal.draws()), "game": journal.last_game()}
+        self._state = fresh | (kept if self.resumed else {})
         self._state["settings"] = [settings.seed, settings.make, self._numbers]
         self._rng = np.random.default_rng([settings.seed, self._state["count"], 1])
         self.trouble: str | None = None
@@ -56,11 +57,9 @@ class SimulatedHall:
         return {DROP: self._state["drops"]} if self._state["drops"] else {}
 
     def uncalled(self) -> int | None:
-        """Return the first ball of this set that has been shown, and is not in the journal."""
+        """Return the first ball of this set that has been shown, and is not in the game in which the last one was."""
         index, place = divmod(self._state["count"] - 1, len(self._numbers))
-        if place + 1 == len(self._numbers) and len(self._journal.draws()) >= self.earlier_draws + self._state["count"]:
-            return None  # the last game may be the next one already
-        taken = self._journal.taken_numbers(self._journal.last_game())
+        taken = self._journal.taken_numbers(self._state["game"])
         return next((ball.number for ball in self._set(index)[: place + 1] if ball.number not in taken), None)
 
     def __iter__(self) -> Generator[Frame | None, None, None]:
@@ -98,7 +97,7 @@ class SimulatedHall:
             while not (game := journal.game()) or game.paused or journal.holds.current():
                 yield from scene.wait(1 / FPS)
                 time.sleep(0.01)
-            self._state["count"] += 1
+            self._state |= {"count": self._state["count"] + 1, "game": game.game}
             draft = self._file.with_suffix(".draft")
             draft.write_text(json.dumps(self._state))
             draft.replace(self._file)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from numbra import Reader, UsageError
+from numbra.ball import watching
 from numbra.device.config import CameraSettings, Config, GameSettings, Overrides, ReadingSettings, load_config
 from numbra.device.game.camera_station import CameraStation
 from numbra.device.journal.journal import open_journal, own_journal
@@ -18,6 +19,7 @@ from numbra.device.journal.requests import Request
 from numbra.device.running import RunOptions
 from numbra.device.simulator.camera_simulation import simulate_camera
 from numbra.device.simulator.rig import RigSettings
+from numbra.errors import StationError
 from numbra.evaluation import evaluate
 from numbra.frontend.video import Video
 
@@ -99,6 +101,22 @@ def test_the_operator_types_a_ball_with_no_hold_and_it_is_called_once(booth):
 def test_a_typed_number_that_the_camera_then_contradicts_is_held(booth):
     assert booth.play(-47, 1.0, "turn", 1.0, requests={10: {"action": "call", "number": 74}}) == [74]
     assert "called as 74 now reads 47" in booth.hold.reason
+
+
+def test_a_called_ball_that_is_swapped_while_it_is_turned_is_held(booth, monkeypatch):
+    monkeypatch.setattr(watching, "SURE", 1)  # one pose is then never enough, however clear its print
+    assert booth.play(47, 1.0, "turn", [23], 1.0, "take", 1.0) == [47]
+    assert "has read as 47 and as 23" in booth.hold.reason
+
+
+def test_the_last_draw_and_the_end_of_its_game_are_stored_together(booth):
+    settings = {"reading": ReadingSettings(numbers="23,47")}
+    booth.journal.db.run("CREATE TRIGGER cut BEFORE UPDATE OF ended ON games BEGIN SELECT RAISE(ABORT, 'cut'); END")
+    with pytest.raises(StationError, match="cut"):
+        booth.play(47, 1.0, 23, 1.0, **settings)
+    assert [draw.number for draw in booth.journal.draws()] == [47]
+    booth.journal.db.run("DROP TRIGGER cut")
+    assert (booth.play(0.2, **settings), booth.journal.ended_by(1)) == ([47, 23], "station")
 
 
 def test_a_ball_shown_during_a_pause_is_called_on_resuming(booth):
