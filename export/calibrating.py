@@ -42,53 +42,92 @@ class Evidence:
     pictures: list[Case]
     balls: int
 
+    @property
+    def pages(self) -> int:
+        return self.balls // 5
+
+
+@dataclass(frozen=True)
+class Checks:
+    """Readings with the fitted weights: of a user's makes, of their pictures, and of harsh balls."""
+
+    rendered: list[Trial]
+    real: list[Trial]
+    harsh: list[Trial]
+
+    def threshold(self) -> float:
+        allowed = RENDERED_WRONG + BY_CHANCE * math.sqrt(RENDERED_WRONG / max(len(self.rendered), 1))
+        least = (calibration.least_safe_threshold(*given) for given in ((self.rendered, allowed), (self.real, 0)))
+        return max(Calibration.ball_threshold, *least)
+
 
 def calibrate(recognizer: OnnxRecognizer, evidence: Evidence, progress: Progress) -> tuple[Calibration, dict[str, str]]:
-    def each(title: str, work: Callable[[int], T], count: int) -> list[T]:
-        return list(progress.track(in_parallel(work, count), title, count))
+    """Return the calibration, and the rows of the model card that say how it was made and how it did."""
+    weights = _fit_balls(recognizer, evidence, progress)
+    page_weights = _fit_pages(recognizer, evidence, progress)
+    checks = _check(partial(_method, recognizer, weights), evidence, progress)
+    threshold = checks.threshold()
+    own = {"Rendered balls of your makes": checks.rendered, "Your held-out pictures": checks.real}
+    measured = {"Calibrated on": _sources(evidence), "Harsh balls": _counts(checks.harsh, threshold)}
+    measured |= {title: _counts(trials, threshold) for title, trials in own.items() if trials}
+    return Calibration(threshold, ball_weights=weights, page_weights=page_weights), measured
 
-    def with_weights(weights: dict[str, float], numbers: frozenset[int] = ALL_NUMBERS) -> Method:
-        method = method_for(recognizer, numbers)
-        return replace(method, rules=replace(method.rules, weights=weights))
 
-    fonts, own_fonts, pictures = evidence.fonts, evidence.own_fonts, evidence.pictures
-    makes = tuple(evidence.makes.values())
-    mixture, method = Mixture(fonts.favouring(own_fonts) if own_fonts else fonts, makes), with_weights(UNFITTED)
-    trials = each("Calibrating", partial(calibration.run_trial, method, mixture, fonts, SEED), evidence.balls)
-    trials += each("Reading your pictures", lambda index: calibration.try_case(method, pictures[index]), len(pictures))
-    weights = calibration.fit_weights(trials)
-    pages = each(
-        "Calibrating on pages",
-        partial(calibration.try_page, page_method_for(recognizer), fonts, SEED),
-        evidence.balls // 5,
+def _method(recognizer: OnnxRecognizer, weights: dict[str, float], numbers: frozenset[int]) -> Method:
+    method = method_for(recognizer, numbers)
+    return replace(method, rules=replace(method.rules, weights=weights))
+
+
+def _each(progress: Progress, title: str, work: Callable[[int], T], count: int) -> list[T]:
+    return list(progress.track(in_parallel(work, count), title, count))
+
+
+def _read_pictures(progress: Progress, title: str, method: Method, pictures: list[Case]) -> list[Trial]:
+    return _each(progress, title, lambda index: calibration.try_case(method, pictures[index]), len(pictures))
+
+
+def _fit_balls(recognizer: OnnxRecognizer, evidence: Evidence, progress: Progress) -> dict[str, float]:
+    fonts, method = evidence.fonts, _method(recognizer, UNFITTED, ALL_NUMBERS)
+    mixture = Mixture(fonts.favouring(evidence.own_fonts) if evidence.own_fonts else fonts, [*evidence.makes.values()])
+    trials = _each(
+        progress, "Calibrating", partial(calibration.run_trial, method, mixture, fonts, SEED), evidence.balls
     )
-    page_weights = PAGE_UNFITTED | calibration.fit_logistic([page for page in pages if page[0]], PAGE_UNFITTED)
+    return calibration.fit_weights(
+        trials + _read_pictures(progress, "Reading your pictures", method, evidence.pictures)
+    )
 
-    fitted, usual = with_weights(weights), with_weights(weights, parse_numbers(DEFAULT_NUMBERS))
+
+def _fit_pages(recognizer: OnnxRecognizer, evidence: Evidence, progress: Progress) -> dict[str, float]:
+    page = partial(calibration.try_page, page_method_for(recognizer), evidence.fonts, SEED)
+    pages = _each(progress, "Calibrating on pages", page, evidence.pages)
+    return PAGE_UNFITTED | calibration.fit_logistic([page for page in pages if page[0]], PAGE_UNFITTED)
+
+
+def _check(method_with: Callable[[frozenset[int]], Method], evidence: Evidence, progress: Progress) -> Checks:
+    makes, usual = tuple(evidence.makes.values()), method_with(parse_numbers(DEFAULT_NUMBERS))
 
     def own_ball(index: int) -> Trial:
         rng, make = np.random.default_rng([SEED + 3, index]), makes[index % len(makes)]
-        scene = plain_case(make, own_fonts or fonts, 0.6 * rng.random(), rng)
-        return calibration.try_scene(with_weights(weights, parse_numbers(make.numbers)), scene)
+        scene = plain_case(make, evidence.own_fonts or evidence.fonts, 0.6 * rng.random(), rng)
+        return calibration.try_scene(method_with(parse_numbers(make.numbers)), scene)
 
     def harsh_ball(index: int) -> Trial | None:
-        scene = calibration.harsh_scene(fonts, SEED + 2, index)
+        scene = calibration.harsh_scene(evidence.fonts, SEED + 2, index)
         return None if is_misprint(scene) else calibration.try_scene(usual, scene)
 
-    rendered = each("Checking your makes", own_ball, evidence.balls // 8 * bool(makes))
-    real = each("Checking your pictures", lambda index: calibration.try_case(fitted, pictures[index]), len(pictures))
-    harsh = [trial for trial in each("Checking", harsh_ball, evidence.balls // 4) if trial]
-    allowed = RENDERED_WRONG + BY_CHANCE * math.sqrt(RENDERED_WRONG / max(len(rendered), 1))
-    least = (calibration.least_safe_threshold(*given) for given in ((rendered, allowed), (real, 0)))
-    threshold = max(Calibration.ball_threshold, *least)
-    sources = [f"{evidence.balls} rendered balls", f"{len(pages)} rendered pages"]
-    sources[0] += f", many of them of {', '.join(evidence.makes)}" * bool(makes)
-    sources[0] += ", in your fonts too" * bool(own_fonts)
-    sources += [f"{len(pictures)} of your own pictures, held out of training"] * bool(pictures)
-    measured = {"Calibrated on": "; ".join(sources), "Harsh balls": _counts(harsh, threshold)}
-    own = {"Rendered balls of your makes": rendered, "Your held-out pictures": real}
-    measured |= {title: _counts(trials, threshold) for title, trials in own.items() if trials}
-    return Calibration(threshold, ball_weights=weights, page_weights=page_weights), measured
+    return Checks(
+        _each(progress, "Checking your makes", own_ball, evidence.balls // 8 * bool(makes)),
+        _read_pictures(progress, "Checking your pictures", method_with(ALL_NUMBERS), evidence.pictures),
+        [trial for trial in _each(progress, "Checking", harsh_ball, evidence.balls // 4) if trial],
+    )
+
+
+def _sources(evidence: Evidence) -> str:
+    sources = [f"{evidence.balls} rendered balls", f"{evidence.pages} rendered pages"]
+    sources[0] += f", many of them of {', '.join(evidence.makes)}" * bool(evidence.makes)
+    sources[0] += ", in your fonts too" * bool(evidence.own_fonts)
+    sources += [f"{len(evidence.pictures)} of your own pictures, held out of training"] * bool(evidence.pictures)
+    return "; ".join(sources)
 
 
 def _counts(trials: Sequence[Trial], threshold: float) -> str:

@@ -5,9 +5,11 @@ import onnx
 import pytest
 import torch
 
-from numbra import ModelError, Reader, UsageError
+from numbra import BallReading, ModelError, Reader, UsageError
 from numbra.datasets.training_set import render_crops
+from numbra.evaluation.calibration import Trial
 from numbra.export import export
+from numbra.export.calibrating import Checks
 from numbra.export.int8 import quantise
 from numbra.export.onnx_file import describe
 from numbra.model.checkpoint import Frozen, load_checkpoint
@@ -72,3 +74,11 @@ def test_int8_is_smaller_and_fails_beyond_its_limit(fonts, tmp_path):
     assert model.read_bytes() == original.read_bytes()
     assert quantise(model, *labelled, max_drop=0.02) < 0.02
     assert weight_bytes(model) < weight_bytes(original) / 3
+
+
+@pytest.mark.parametrize(("rendered", "real", "expected"), [(1, 0, 0.98), (2, 0, 0.995), (0, 1, 0.995)])
+def test_one_rendered_error_may_be_chance_but_a_second_or_a_real_one_raises_the_threshold(rendered, real, expected):
+    def trials(wrong, count):
+        return [Trial(BallReading(guess=6, confidence=0.995), None, 5 if at < wrong else 6) for at in range(count)]
+
+    assert Checks(trials(rendered, 375), trials(real, 20), []).threshold() == pytest.approx(expected, abs=2e-6)
