@@ -2,11 +2,10 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pixel_unshuffle
 
 from numbra.frontend.sudoku.content import CELL_OUTPUTS, FEATURES, Content, Role
 from numbra.frontend.sudoku.patches import INK_LEVELS, PAPER_LEVEL
-from numbra.model.parts import Parts, block
+from numbra.model.parts import Parts, block, on_quads
 
 # The features by which two glyphs are compared, each with the difference that type shows from one cell to the next.
 COMPARED = {"size": 0.05, "x": 0.05, "y": 0.05, "weight": 0.15, "depth": 0.2, "hue": 0.15, "tint": 0.1}
@@ -28,8 +27,7 @@ class CellNet(nn.Module):
     def forward(self, patches: Tensor) -> Tensor:
         ink = patches.float().unsqueeze(1) - PAPER_LEVEL
         own = ink[:, :, 9:-9, 9:-9].abs().amax((2, 3), keepdim=True) + 8  # faint pencil is seen at full contrast too
-        planes = pixel_unshuffle(torch.cat([ink / INK_LEVELS, (ink / own).clamp(-1.5, 1.5)], 1), 2)
-        features = self.stem(planes.contiguous(memory_format=torch.channels_last))
+        features = on_quads(self.stem, torch.cat([ink / INK_LEVELS, (ink / own).clamp(-1.5, 1.5)], 1))
         features = self.join(self.gather(features + self.fine(features)))
         with torch.autocast(patches.device.type, enabled=False):
             outputs: Tensor = self.head(features.float())
@@ -42,8 +40,20 @@ def _small_net(inputs: int, width: int, outputs: int) -> nn.Module:
     )
 
 
+def _columns(tables: Tensor, count: int) -> list[Tensor]:
+    return [tables.narrow(2, column, 1) for column in range(count)]
+
+
+def _sum(pairs: Tensor) -> Tensor:
+    return pairs.sum(2, keepdim=True)
+
+
+def _most(pairs: Tensor) -> Tensor:
+    return pairs.amax(2, keepdim=True)
+
+
 def _mean(weights: Tensor, values: Tensor) -> Tensor:
-    return weights @ values / (weights.sum(2, keepdim=True) + 0.1)
+    return weights @ values / (_sum(weights) + 0.1)
 
 
 def _squashed(values: Tensor) -> Tensor:
@@ -70,81 +80,70 @@ class PageNet(nn.Module):
 
     def weigh(self, tables: Tensor) -> tuple[list[Tensor], Tensor]:
         """Return the roles' logits after each round, and the logit that each two glyphs are of one kind."""
-        named = {name: tables[:, :, column] for column, name in enumerate(FEATURES)}
+        # Each measure is a column (N, cells, 1), and its transpose is the same measure of the other glyph of a pair.
+        named = dict(zip(FEATURES, _columns(tables, len(FEATURES)), strict=True))
         contents, there = torch.log(tables.narrow(2, 0, len(Content)) + 1e-4) / 5, (named["digit"] > 0).float()
-        named["type"] = 5 * (contents[:, :, Content.PRINTED] - contents[:, :, Content.WRITTEN])
-        measures = torch.stack([named[name] for name in COMPARED], 2) / self.get_buffer("units")
-        down, across = (named[name][:, :, None] - named[name][:, None] for name in ("row", "column"))
+        typeness = contents.narrow(2, Content.PRINTED, 1) - contents.narrow(2, Content.WRITTEN, 1)
+        named["type"] = 5 * typeness
+        measures = torch.cat([named[name] for name in COMPARED], 2) / self.get_buffer("units")
+        down, across = (named[name] - named[name].mT for name in ("row", "column"))
         apart, cells = (down * down + across * across).sqrt() / 4, 9 * named["row"] + named["column"]
-        others, is_digit = (apart > 0) * there[:, None], named["printed"] + named["written"]
-        opposite = (cells[:, :, None] + cells[:, None] == 80) * there[:, :, None] * there[:, None]
-        theme = torch.stack([named["flat"], named["dark_theme"]], 2)
-        same = (named["digit"][:, :, None] == named["digit"][:, None]) * others
+        others, is_digit = (apart > 0) * there.mT, named["printed"] + named["written"]
+        opposite = (cells + cells.mT == 80) * there * there.mT
+        theme = [named["flat"], named["dark_theme"]]
+        same = (named["digit"] == named["digit"].mT) * others
         shapes = tables.narrow(2, len(FEATURES), tables.shape[1])
-        twins = same * (shapes != 0) * -torch.log(1.01 - shapes.clamp(max=1)) / 2
+        twins = same * (shapes != 0) * torch.log(1.01 - shapes.clamp(max=1)) / -2
 
-        kinds = named["type"][:, :, None].minimum(named["type"][:, None]) / 5
-        context = [
-            apart,
-            same,
-            twins,
-            kinds,
-            *(flag[:, :, None].expand_as(same) for flag in theme.unbind(2)),
-        ]
-        gaps = _squashed(measures[:, :, None] - measures[:, None]).abs()
-        pair_logits = self.pair(torch.cat([gaps, torch.stack(context, 3)], 3))[..., 0]
-        alike, present = pair_logits.sigmoid(), is_digit[:, None] * others
+        context = [apart, same, twins, typeness.minimum(typeness.mT), *(flag.expand_as(same) for flag in theme)]
+        gaps = _squashed((measures[:, :, None] - measures[:, None]).abs())
+        pair_logits = self.pair(torch.cat([gaps, torch.stack(context, 3)], 3)).squeeze(3)
+        alike, present = pair_logits.sigmoid(), is_digit.mT * others
         own_kind, other_kinds = alike * present, (1 - alike) * present
-        style = torch.stack([named["type"] / 5, (named["ink_blue"] ** 2 + named["ink_red"] ** 2).sqrt() * 4], 2)
-        unlike = _mean(other_kinds, measures) - _mean(own_kind + 0.5 * (apart == 0) * there[:, None], measures)
-        size = own_kind.sum(2) + 0.5
-        telling = [(own_kind * (1 - same)).amax(2), (other_kinds * same).amax(2)]  # that its kind is no highlight
+        style = torch.cat([typeness, (named["ink_blue"] ** 2 + named["ink_red"] ** 2).sqrt() * 4], 2)
+        unlike = _mean(other_kinds, measures) - _mean(own_kind + 0.5 * (apart == 0) * there.mT, measures)
+        size, copies = _sum(own_kind) + 0.5, _sum(own_kind * same)
+        telling = [_most(own_kind * (1 - same)), _most(other_kinds * same)]  # that its kind is no highlight
         counted = [
             size / 20,
             size.log() / 2,
-            (other_kinds.sum(2) + 0.5).log() / 2,
-            (other_kinds * named["printed"][:, None]).sum(2) / 20,
-            (own_kind * same).sum(2) / size,  # apps recolour every copy of the chosen digit
+            (_sum(other_kinds) + 0.5).log() / 2,
+            other_kinds @ named["printed"] / 20,
+            copies / size,  # apps recolour every copy of the chosen digit
             *telling,
-            (own_kind * (own_kind @ opposite)).sum(2) / size,  # most puzzles keep their pattern under a half turn
-            (own_kind * twins).sum(2) / ((own_kind * same).sum(2) + 0.3),  # type repeats itself, and a hand does not
+            _sum(own_kind * (own_kind @ opposite)) / size,  # most puzzles keep their pattern under a half turn
+            _sum(own_kind * twins) / (copies + 0.3),  # type repeats itself, and a hand does not
         ]
-        page = _mean(others, torch.stack([3 * named["notes"], 5 * named["shade"].abs()], 2))  # apps have more of both
-        own = torch.cat([page, contents, theme, torch.stack([named["shade"], named["depth"], named["size"]], 2)], 2)
-        unlike = _squashed(unlike) * (other_kinds.sum(2, keepdim=True) / 2).clamp(max=1)
+        page = _mean(others, torch.cat([3 * named["notes"], 5 * named["shade"].abs()], 2))  # apps have more of both
+        own = [page, contents, *theme, named["shade"], named["depth"], named["size"]]
+        unlike = _squashed(unlike) * (_sum(other_kinds) / 2).clamp(max=1)
         against_own = _squashed(measures - _mean(own_kind, measures))
-        styles = [_mean(own_kind, style), _mean(other_kinds, style), named["type"][:, :, None] / 5]
-        state = self.first(torch.cat([own, unlike, against_own, *styles, torch.stack(counted, 2)], 2))
-        rounds = [state[:, :, : len(Role)]]
+        styles = [_mean(own_kind, style), _mean(other_kinds, style), typeness]
+        state = self.first(torch.cat([*own, unlike, against_own, *styles, *counted], 2))
+        rounds = [state.narrow(2, 0, len(Role))]
 
         for _ in range(ROUNDS):
-            roles = rounds[-1].softmax(2) * there[:, :, None]
-            given = roles[:, :, Role.GIVEN]
-            givens, count = given[:, None] * others, given.sum(1, keepdim=True) + 0.5
+            roles = _columns(rounds[-1].softmax(2) * there, len(Role))
+            given, entries = roles[Role.GIVEN], (roles[Role.WRITTEN] + roles[Role.TYPED]).sum(1, keepdim=True)
+            givens, count = given.mT * others, given.sum(1, keepdim=True) + 0.5
             off = measures - _mean(givens * torch.exp(-3 * apart), measures)
-            spread = _mean(givens, off.abs()) + 0.15
-            facing = (opposite @ given[:, :, None])[:, :, 0]
-            symmetry = (given * facing).sum(1, keepdim=True) / count
+            spread, facing, twin = _mean(givens, off.abs()) + 0.15, opposite @ given, _most(givens * twins)
+            symmetry = given.mT @ facing / count
+            of_page = torch.cat([given.mT @ twin / count, count / 15 - 2, (entries + 0.5).log() / 2, symmetry], 2)
             counted = [
-                (givens * alike).sum(2) / count,
-                (givens * pair_logits.clamp(-8, 8)).sum(2) / count / 4,
-                (givens * twins).amax(2),
-                (givens * same).amax(2),
-                (givens * twins).amax(2).mul(given).sum(1, keepdim=True).expand_as(given) / count,
-                (count / 15 - 2).expand_as(given),
-                ((roles[:, :, Role.WRITTEN] + roles[:, :, Role.TYPED]).sum(1, keepdim=True) + 0.5)
-                .log()
-                .expand_as(given)
-                / 2,
-                symmetry.expand_as(given),
+                _sum(givens * alike) / count,
+                _sum(givens * pair_logits.clamp(-8, 8)) / count / 4,
+                twin,
+                _most(givens * same),
+                of_page.expand(-1, given.shape[1], -1),
                 (2 * facing - 1) * symmetry**4 * (cells != 40),
                 *telling,
             ]
             said = _squashed(state)
             heard = [said, *(_mean(group, said) for group in (own_kind * alike**3, other_kinds, givens))]
-            seen = [own, _squashed(off), _squashed(off / spread).abs()]
-            state = state + self.again(torch.cat([*seen, *heard, torch.stack(counted, 2)], 2))
-            rounds.append(state[:, :, : len(Role)])
+            seen = [*own, _squashed(off), _squashed(off.abs() / spread)]
+            state = state + self.again(torch.cat([*seen, *heard, *counted], 2))
+            rounds.append(state.narrow(2, 0, len(Role)))
         return rounds, pair_logits
 
 

@@ -4,7 +4,8 @@ from typing import ClassVar, TypeVar
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.nn.functional import conv2d, pixel_shuffle, pixel_unshuffle
 
 from numbra.frontend.arrays import Array
 
@@ -17,6 +18,15 @@ def block(
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True),
     ]
+
+
+def on_quads(layers: nn.Sequential, planes: Tensor) -> Tensor:
+    """Run layers that start with a 3×3 convolution on planes whose squares of four pixels have become channels."""
+    if layers.training:
+        features: Tensor = layers(pixel_unshuffle(planes, 2).contiguous(memory_format=torch.channels_last))
+    else:  # the same sums: ONNX Runtime takes longer to reorder the pixels than to convolve them
+        features = layers[1:](conv2d(planes, pixel_shuffle(layers.get_parameter("0.weight"), 2), stride=2, padding=2))
+    return features
 
 
 class Parts(nn.Module):

@@ -4,13 +4,13 @@ import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pixel_unshuffle, relu
+from torch.nn.functional import relu
 
 from numbra.frontend.ball.digits import VIEW_COLUMNS, VIEW_ROWS
 from numbra.frontend.ball.glyphs import FAN_ANGLES, FAN_RADII
 from numbra.frontend.ball.judgement import JUDGE_OUTPUTS
 from numbra.frontend.ball.outline import RING_ANGLES, RING_RADII
-from numbra.model.parts import Parts, block
+from numbra.model.parts import Parts, block, on_quads
 
 NOISE_LEVELS = 3.0  # added to a patch's spread, so that a blank one stays blank
 
@@ -112,8 +112,7 @@ class JudgeNet(nn.Module):
     def forward(self, views: Tensor) -> Tensor:
         levels = views.float().unsqueeze(1)
         rows, columns = (slice(side // 2 - 12, side // 2 + 12) for side in (VIEW_ROWS, VIEW_COLUMNS))
-        quads = pixel_unshuffle(_standardised(levels, levels[:, :, rows, columns]), 2)
-        features = self.join(self.features(quads.contiguous(memory_format=torch.channels_last)))
+        features = self.join(on_quads(self.features, _standardised(levels, levels[:, :, rows, columns])))
         with torch.autocast(views.device.type, enabled=False):
             outputs: Tensor = self.head(features.float())
         return outputs

@@ -43,11 +43,16 @@ class Circles:
         self._frame, self._side = frame, max(frame.shape[:2])
         self._pyramid = [frame]
 
+    def filling(self) -> tuple[Array, Array]:
+        """Return the one circle that fills the frame, as a ball in a rig does."""
+        height, width = self._frame.shape[:2]
+        return np.array([complex(width - 1, height - 1) / 2]), np.array([0.42 * min(width, height)])
+
     def large(self, count: int) -> tuple[Array, Array]:
         """Return the circle that fills the frame, and the `count` large ones that most edges vote for."""
-        height, width = self._frame.shape[:2]
-        centres, radii = self._voted(VOTE_PX, (LARGE[0] * VOTE_PX, LARGE[1] * VOTE_PX), 20, count)
-        return np.append(complex(width - 1, height - 1) / 2, centres), np.append(0.42 * min(width, height), radii)
+        voted = self._voted(VOTE_PX, (LARGE[0] * VOTE_PX, LARGE[1] * VOTE_PX), 20, count)
+        centres, radii = map(np.append, self.filling(), voted)
+        return centres, radii
 
     def small(self, least_px: float = SMALLEST_PX) -> tuple[Array, Array]:
         """Return circles of every smaller size, about as many as could lie side by side."""

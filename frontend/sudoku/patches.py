@@ -1,6 +1,6 @@
 """Cut out each cell that is not plainly empty, for the cell network, and measure its ink against its page."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -19,9 +19,7 @@ CORE_PX = 18  # the middle of a cell, which its lines do not reach
 FAINTEST, OTHER_PAPER = 0.13, 0.12  # of the usual ink, and of the paper around: from these a cell is looked at
 USUAL_RANK = 11  # the cell with the page's usual ink, counted from the deepest
 SAMPLES = 10  # pixels from which a colour is taken
-_CORE = np.s_[
-    :, (PATCH_PX - CORE_PX) // 2 : (PATCH_PX + CORE_PX) // 2, (PATCH_PX - CORE_PX) // 2 : (PATCH_PX + CORE_PX) // 2
-]
+_CORE = slice((PITCH_PX - CORE_PX) // 2, (PITCH_PX + CORE_PX) // 2)
 
 
 @dataclass(frozen=True)
@@ -34,10 +32,10 @@ class Patches:
 
     def turned(self, quarters: int) -> "Patches":
         """Return the patches once the whole grid is turned anticlockwise."""
-        places = np.rot90(np.arange(81).reshape(9, 9), -quarters).ravel()
-        return replace(
-            self, cells=places[self.cells], pictures=np.ascontiguousarray(np.rot90(self.pictures, quarters, (1, 2)))
-        )
+        cells, pictures = self.cells, self.pictures
+        for _ in range(quarters):
+            cells, pictures = 9 * (8 - cells % 9) + cells // 9, pictures.swapaxes(1, 2)[:, ::-1]
+        return Patches(cells, np.ascontiguousarray(pictures), self.ink)
 
     def table(self, outputs: Array, crops: dict[int, Grey]) -> Array:
         """Return the page's table, from the cell network's outputs and the crops of the cells that have one."""
@@ -60,25 +58,24 @@ def cut_patches(
     """Return the patches of a squared grid whose ink is dark. The `wanted` cells are among them, whatever they show."""
     margin = (PATCH_PX - PITCH_PX) // 2
     small = cv2.copyMakeBorder(resize(grey, (9 * PITCH_PX,) * 2), margin, margin, margin, margin, cv2.BORDER_REPLICATE)
-    windows, soft = (
-        sliding_window_view(each, (PATCH_PX,) * 2)[::PITCH_PX, ::PITCH_PX].reshape(81, PATCH_PX, PATCH_PX)
-        for each in (small, cv2.blur(small, (2, 2)))
-    )
+    windows = sliding_window_view(small, (PATCH_PX,) * 2)[::PITCH_PX, ::PITCH_PX]
+    soft = cv2.blur(small, (2, 2))[margin:-margin, margin:-margin].reshape(9, PITCH_PX, 9, PITCH_PX)
     around = cv2.medianBlur(paper.astype(np.uint8), 3).ravel() + np.float32(DARK_NOISE)
-    levels, cores = paper.ravel().astype(np.float32), soft[_CORE].reshape(81, -1)
+    levels, cores = paper.ravel().astype(np.float32), soft[:, _CORE, :, _CORE].swapaxes(1, 2).reshape(81, -1)
     depths, shade = (levels - cores.min(1)) / (levels + DARK_NOISE), np.log((levels + DARK_NOISE) / around)
     usual = max(float(np.sort(depths)[-USUAL_RANK]), 0.04)
     (cells,) = np.nonzero(wanted.ravel() | (depths > FAINTEST * usual) | (np.abs(shade) > OTHER_PAPER))
     if not len(cells):
-        return Patches(cells, windows[:0], np.zeros((0, len(INK_FEATURES))))
+        return Patches(cells, windows[0, :0], np.zeros((0, len(INK_FEATURES))))
+    places = np.divmod(cells, 9)
     gain = (INK_LEVELS / usual / (levels[cells] + DARK_NOISE))[:, None, None]
-    pictures = (PAPER_LEVEL + (levels[cells, None, None] - windows[cells]) * gain).clip(0, 255).astype(np.uint8)
+    pictures = (PAPER_LEVEL + (levels[cells, None, None] - windows[places]) * gain).clip(0, 255).astype(np.uint8)
 
     order = np.argsort(cores[cells], axis=1, kind="stable")
-    y, x = np.divmod(np.c_[order[:, :SAMPLES], order[:, -8 * SAMPLES :: 8]], CORE_PX)
+    y, x = np.divmod(np.hstack([order[:, :SAMPLES], order[:, -8 * SAMPLES :: 8]]), CORE_PX)
     rows, columns = (
-        line[:, None] * CELL_PX + (offset + (PITCH_PX - CORE_PX) // 2) * CELL_PX // PITCH_PX
-        for line, offset in zip(np.divmod(cells, 9), (y, x), strict=True)
+        line[:, None] * CELL_PX + (offset + _CORE.start) * CELL_PX // PITCH_PX
+        for line, offset in zip(places, (y, x), strict=True)
     )
     colours = np.atleast_3d(mesh.sample(picture, rows, columns)).reshape(len(cells), 2, SAMPLES, -1).mean(2)
     ink, ground = colours.swapaxes(0, 1) * np.full(3, 1 / 255)

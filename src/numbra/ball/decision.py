@@ -68,10 +68,13 @@ class Verdict:
     way_features: dict[str, float] = field(default_factory=dict)
 
 
+NO_PRINT = Verdict(BallReading(code=Code.NO_PRINT, reason="something is in view, but no print shows on it"))
+
+
 def decide(prints: list[PrintEvidence], outline: Outline, rules: Rules) -> Verdict:
-    kinds = np.array([seen.judged.kinds for seen in prints]).reshape(-1, len(Kind))
-    if not prints or kinds[:, Kind.JUNK].min() > 0.9:
-        return Verdict(BallReading(code=Code.NO_PRINT, reason="something is in view, but no print shows on it"))
+    if all(seen.judged.kinds[Kind.JUNK] > 0.9 for seen in prints):
+        return NO_PRINT
+    kinds = np.array([seen.judged.kinds for seen in prints])
     chances = np.array([seen.chances for seen in prints])  # print, way, text
     support = evidence_of(np.maximum(chances, chances[:, :, TURNED]).max(1))  # for digits, whichever way is up
     best = int(support.sum(0).argmax())
@@ -133,7 +136,7 @@ def _features(
     way, at = divmod(int(lead.chances[:, pair].argmax()), 2)
     text, lone = pair[at], len(TEXTS[pair[0]]) == 1
     others = np.arange(len(prints)) != support.argmax()
-    near = np.array([np.interp(seen.judged.pose.tilt_deg, FAR_DEG, (1, 0)) for seen in prints])
+    near = np.interp([seen.judged.pose.tilt_deg for seen in prints], FAR_DEG, (1, 0))
     tilt = (lead.judged.pose.tilt_deg / 60) ** 2
     letter = 1.0
     if max(rules.numbers) <= LAST_BINGO_NUMBER:

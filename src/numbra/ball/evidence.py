@@ -55,15 +55,15 @@ class Judged:
     classes: Array
     edges: Array  # (way, 3)
 
-    @property
+    @cached_property
     def kinds(self) -> Array:
-        return np.asarray(self.classes[:, KIND].mean(0))
+        return np.asarray((self.classes[0, KIND] + self.classes[1, KIND]) / 2)
 
     @property
     def is_print(self) -> bool:
         return bool(self.kinds[Kind.JUNK] < 0.5)
 
-    @property
+    @cached_property
     def mark_odds(self) -> float:
         """The log odds, by its mark or letter, that the print is upright at `pose`."""
         one, other = self.classes[:, MARK]
@@ -71,9 +71,13 @@ class Judged:
         up, down = one[Mark.THIS_WAY] + other[Mark.OTHER_WAY], one[Mark.OTHER_WAY] + other[Mark.THIS_WAY]
         return math.log((up + unmarked) / (down + unmarked))
 
+    @cached_property
+    def half_width(self) -> float:
+        return float(self.edges[0, 0] + self.edges[1, 0]) / 2
+
     def spans(self, way: int) -> list[Span]:
         """Return where the digits of one way up lie."""
-        half, (first_end, second_start) = float(self.edges[:, 0].mean()), self.edges[way, 1:].tolist()
+        half, (first_end, second_start) = self.half_width, self.edges[way, 1:].tolist()
         lone = self.classes[way, TENS][NO_TENS] > 0.5
         return [(-half, half)] if lone else [(-half, first_end), (second_start, half)]
 
@@ -173,6 +177,6 @@ def read_prints(
             tens, units = np.where(np.arange(11) == NO_TENS, tens, 1 - tens[:, NO_TENS:]), np.ones_like(units)
         by_judge, offset = (tens[:, :, None] * units[:, None]).reshape(2, -1), 0.0
         if any(len(digits) == 1 for digits in crops):
-            offset = off_centre(sphere, judged.pose, judged.light, min(max(float(judged.edges[:, 0].mean()), 0), 1))
+            offset = off_centre(sphere, judged.pose, judged.light, min(max(judged.half_width, 0), 1))
         evidence.append(PrintEvidence(judged, crops, by_recognizer, by_judge, offset))
     return evidence

@@ -27,13 +27,17 @@ def find_all_outlines(scene: BallScene, judge: PrintJudge) -> list[Outline]:
 
 def find_main_outlines(scene: BallScene, judge: PrintJudge) -> list[Outline]:
     """Return the circles that may be the main ball or its rivals. The search widens while there is room for one."""
-    (centres, radii), shape = scene.circles.large(LARGE_CIRCLES), scene.merged.shape
+    shape = scene.merged.shape
 
     def has_one_of(share: float, least_belief: float) -> bool:
         return any(
             ball.belief > least_belief and ball.radius * ball.visible > share * max(shape[:2]) for ball in outlines
         )
 
+    outlines = _judged(scene, judge, *scene.circles.filling())
+    if has_one_of(FILLING, CERTAIN):
+        return outlines
+    centres, radii = scene.circles.large(LARGE_CIRCLES)
     outlines = _judged(scene, judge, centres[:FIRST_CIRCLES], radii[:FIRST_CIRCLES])
     if not has_one_of(FILLING, CERTAIN):
         outlines += _judged(scene, judge, centres[FIRST_CIRCLES:], radii[FIRST_CIRCLES:])
@@ -76,6 +80,8 @@ def _judged(scene: BallScene, judge: PrintJudge, centres: Array, radii: Array) -
 def _distinct(centres: Array, radii: Array, order: Array, wanted: Array) -> Array:
     """Return the indices of the wanted circles, in order, without those that repeat an earlier one."""
     order = order[wanted[order]]
+    if len(order) < 2:
+        return np.asarray(order)
     centres, radii = centres[order], radii[order]
     same = np.abs(centres - centres[:, None]) + np.abs(radii - radii[:, None]) < SAME_BALL * radii
     return np.asarray(order[~np.tril(same, -1).any(1)])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from numbra.ball.decision import Verdict, decide
+from numbra.ball.decision import NO_PRINT, Verdict, decide
 from numbra.ball.evidence import PrintEvidence, judge_prints, read_prints
 from numbra.ball.locating import SAME_PRINT, locate_prints
 from numbra.ball.method import Method
@@ -40,7 +40,7 @@ class BallView:
 
 def search(scene: BallScene, outline: Outline, method: Method) -> BallView:
     sphere, watch = scene.unwarp(outline), scene.watch
-    view = BallView(sphere, decide([], outline, method.rules))
+    view = BallView(sphere, NO_PRINT)
     for light in (False, True):
         view.proposals.append(propose_glyphs(sphere.map, light))
         watch.lap("proposals")

@@ -69,6 +69,8 @@ def trace_sudokus(source: Source, method: PageMethod) -> list[SudokuTrace]:
 
 def _main_first(traces: list[SudokuTrace]) -> list[SudokuTrace]:
     """Put those that are as large as the first, as on a scanned page, in reading order by the way up that it has."""
+    if len(traces) < 2:
+        return traces
     grids = [GridOutline(trace.crossings, 1) for trace in traces if trace.crossings is not None]
 
     def place(at: int) -> tuple[int, float, float]:
