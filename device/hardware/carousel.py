@@ -1,5 +1,6 @@
 """The carousel's motions and its two-lamp photograph. X turns the carousel, Y rolls the ball, Z moves the gate."""
 
+import os
 import zlib
 from collections import deque
 from collections.abc import Callable
@@ -40,7 +41,11 @@ class Carousel:
                 port = make_port(settings.port, settings.baud, POLL_S, settings.timeout_s, exclusive=True)
                 port.open()
             except PORT_ERRORS as error:
-                raise HardwareError(f"the motor board's port {settings.port} does not open ({error})") from error
+                cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+                advice = "check board.port, the cable, and that no other program has it"
+                raise HardwareError(
+                    f"the motor board's port {settings.port} does not open ({cause}); {advice}"
+                ) from error
             self._board, self._settings_checked = Grbl(port, settings.timeout_s), False
             self._board.reset()
             self._lamps_off()

@@ -68,7 +68,8 @@ def judge(a: str, b: str, right: Paired, wrong: Paired) -> tuple[str | None, str
         more_right, fewer_wrong = right.clear_lead == sign, wrong.clear_lead == -sign
         extra_wrong = sign * (wrong.only_a - wrong.only_b)
         if more_right and extra_wrong > 0:
-            return None, f"No winner: {one} reads more right, but it makes {extra_wrong} more wrong calls than {other}."
+            calls = f"{extra_wrong} more wrong call{'s' * (extra_wrong > 1)}"
+            return None, f"No winner: {one} reads more right, but it makes {calls} than {other}."
         if more_right:
             return (
                 one,
