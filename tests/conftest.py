@@ -37,6 +37,7 @@ def environment(tmp_path_factory):
         (listed_families()[0].folder / "built-in.ttf").write_bytes(ImageFont.load_default(20).font_bytes)
         for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # test processes share the cores already
             patch.setenv(pool, "1")
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or every command that a test starts compiles numbra
         yield
 
 
