@@ -32,10 +32,17 @@ COLOUR = Shot(colour=True)
 @pytest.mark.parametrize("name", MAKES)
 def test_a_make_is_read_with_no_option_for_it(reader, shoot, name):
     make, numbers = Make.model_validate(MAKES[name]), [6, 9, 6, 9, 3, 27, 41, 60, 68, 75]
-    unsettled = 4 if make.letter else 0  # only the shape of a small B tells 6 from 9, and that is seldom sure enough
+    unsettled = 4 if make.letter else 0  # only the shape of a small B tells 6 from 9, and below it that is rare
     read = [reader.read_ball(*shoot(number, make, seed, shot=COLOUR)).number for seed, number in enumerate(numbers)]
     assert all(got in (number, None) for number, got in zip(numbers, read, strict=True))
     assert read[unsettled:].count(None) <= 2
+
+
+@pytest.mark.parametrize("letter", ["above", "below"])
+def test_a_lettered_09_is_never_taken_for_an_unmarked_60(reader, shoot, letter):
+    make = load_make("lettered").model_copy(update={"leading_zero": True, "letter": letter})
+    for number in (6, 9):
+        assert {reader.read_ball(*shoot(number, make, seed, 35)).number for seed in range(12)} <= {number, None}
 
 
 @pytest.mark.parametrize("name", ["bare", "barcode", "discs"])

@@ -89,7 +89,8 @@ def decide(prints: list[PrintEvidence], outline: Outline, rules: Rules) -> Verdi
     verdict = Verdict(BallReading(), tuple(TEXTS[at] for at in pair), features, way_features)
 
     summaries = tuple(seen.summary for seen in prints if seen.judged.kinds[Kind.JUNK] < 0.9)
-    reading = replace(_choose_way(verdict, rules), prints=summaries)
+    clearest = prints[int(support[:, best].argmax())]
+    reading = replace(_choose_way(verdict, rules, clearest.judged.has_mark), prints=summaries)
     against = evidence_of(kinds).sum(0)
     objection = max(OBJECTIONS, key=lambda kind: against[kind])
     lead, sure = float(support[:, best].sum()), rules.chance(features) >= rules.threshold
@@ -185,7 +186,7 @@ def _way_features(prints: list[PrintEvidence], pair: list[int], support: Array) 
     }
 
 
-def _choose_way(verdict: Verdict, rules: Rules) -> BallReading:
+def _choose_way(verdict: Verdict, rules: Rules, marked: bool) -> BallReading:
     """Return the reading, if the digits are right: the marks settle the way up, or else the numbers in play do."""
     texts, confidence = verdict.texts, rules.chance(verdict.features)
     upright = rules.chance(verdict.way_features) if verdict.way_features else 1
@@ -193,9 +194,10 @@ def _choose_way(verdict: Verdict, rules: Rules) -> BallReading:
     if upright * confidence >= rules.threshold:
         confidence *= upright
     elif upright < 1:
-        # "09" is a number only where marks say so; otherwise it is 60 upside down.
-        usual = [at for at, text in enumerate(texts) if int(text) in rules.numbers and text == str(int(text))]
-        if len(usual) != 1 or (upright, 1 - upright)[usual[0]] < OVERRULED:
+        # With no mark, "09" is 60 upside down. With a mark that is unclear, it may be either.
+        in_play = [at for at, text in enumerate(texts) if int(text) in rules.numbers]
+        usual = [at for at in in_play if texts[at] == str(int(texts[at]))]
+        if len(usual) != 1 or (marked and len(in_play) > 1) or (upright, 1 - upright)[usual[0]] < OVERRULED:
             low, high = sorted(map(int, texts))
             reason = f"{low} or {high}: no mark settles which way is up"
             return BallReading(

@@ -63,6 +63,11 @@ class Judged:
     def is_print(self) -> bool:
         return bool(self.kinds[Kind.JUNK] < 0.5)
 
+    @property
+    def has_mark(self) -> bool:
+        """Whether there is a mark or a letter, even if it is unclear which way up that says."""
+        return bool(self.classes[:, MARK][:, Mark.NONE].sum() < 1)
+
     @cached_property
     def mark_odds(self) -> float:
         """The log odds, by its mark or letter, that the print is upright at `pose`."""
