@@ -11,12 +11,13 @@ from numbra.datasets.ball.cases import harsh_shot, presented_pose, sturdy_fonts
 from numbra.datasets.ball.field import crowd_scene, field_scene
 from numbra.datasets.ball.make import Make, load_makes
 from numbra.datasets.ball.stage import Scene
-from numbra.datasets.ball.variety import any_ball, random_make
+from numbra.datasets.ball.variety import any_ball, random_make, subtle_make
 from numbra.datasets.crops import pick
 from numbra.datasets.fonts.catalogue import Fonts
 from numbra.numbers import parse_numbers
 
 IN_A_RIG = 0.3
+SUBTLE_SHARE = 0.12
 OWN_SHARE = 0.6  # of the scenes show the user's makes, where there are any
 
 
@@ -35,6 +36,8 @@ class Mixture:
         )
         if self._own and rng.random() < OWN_SHARE:
             make = pick(self._own, rng)
+        elif chance > 1 - SUBTLE_SHARE:
+            make = subtle_make(rng)
         ball = self._ball(make, rng) if rng.random() > 0.04 else None
         if not in_a_rig:
             count = pick((0, 0, 0, 1, 2, 3, 5), rng) if ball else 0

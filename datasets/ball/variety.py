@@ -99,6 +99,20 @@ def random_make(rng: np.random.Generator) -> Make:
     return Make.model_validate(fields)
 
 
+def subtle_make(rng: np.random.Generator) -> Make:
+    """Return a make whose every ball shows a single print that turns on a small detail, which takes long to learn.
+
+    Only the way that a B faces tells a 6 below it from a 9 above it, and a 1 of one stroke is much like an I, a scratch
+    or the mirror image of another 1.
+    """
+    lettered = rng.random() < 0.6
+    while (make := random_make(rng)).prints > 2 or not (
+        make.letter and make.mark == "none" if lettered else make.stripe
+    ):
+        pass
+    return make.model_copy(update={"numbers": "6,9"} if lettered else {"numbers": "1,7,10-15", "plain_one": True})
+
+
 def any_ball(make: Make, fonts: tuple[Font, ...], numbers: tuple[int, ...], rng: np.random.Generator) -> Ball:
     """Return a ball of a make, now and then worn, misprinted, blank, or with something on it that is no number."""
     hard, chance = pick(HARD_NUMBERS, rng), rng.random()
