@@ -2,6 +2,7 @@
 
 import colorsys
 import string
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -99,18 +100,31 @@ def random_make(rng: np.random.Generator) -> Make:
     return Make.model_validate(fields)
 
 
+def _by_letter(make: Make) -> bool:
+    return bool(make.letter) and make.mark == "none"
+
+
+_SUBTLE: tuple[tuple[Callable[[Make], bool], dict[str, object]], ...] = (
+    (_by_letter, {"numbers": "6,9"}),
+    (_by_letter, {"numbers": "9,60", "leading_zero": True}),
+    (_by_letter, {"numbers": "6,9,60,68", "leading_zero": False}),
+    (lambda make: make.mark == "dot-below" and not make.letter, {"numbers": "6,9"}),
+    (lambda make: make.stripe, {"numbers": "1,7,10-15", "plain_one": True}),
+)
+
+
 def subtle_make(rng: np.random.Generator) -> Make:
     """Return a make whose every ball shows a single print that turns on a small detail, which takes long to learn.
 
-    Only the way that a B faces tells a 6 below it from a 9 above it, and a 1 of one stroke is much like an I, a scratch
-    or the mirror image of another 1.
+    Only the way that a B faces tells a 6 below it from a 9 above it, and a small B is much like a dot or a turned G.
+    A 1 of one stroke is much like an I, a scratch or the mirror image of another 1.
     """
-    lettered = rng.random() < 0.6
-    while (make := random_make(rng)).prints > 2 or not (
-        make.letter and make.mark == "none" if lettered else make.stripe
-    ):
+    suits, changes = pick(_SUBTLE, rng)
+    while (make := random_make(rng)).prints > 2 or not suits(make):
         pass
-    return make.model_copy(update={"numbers": "6,9"} if lettered else {"numbers": "1,7,10-15", "plain_one": True})
+    if _by_letter(make):  # each place is as common as the other, or a blurred B is taken to be above
+        changes = changes | {"letter": pick(("above", "below"), rng)}
+    return make.model_copy(update=changes)
 
 
 def any_ball(make: Make, fonts: tuple[Font, ...], numbers: tuple[int, ...], rng: np.random.Generator) -> Ball:

@@ -38,10 +38,17 @@ def test_a_make_is_read_with_no_option_for_it(reader, shoot, name):
     assert read[unsettled:].count(None) <= 2
 
 
+def test_the_way_that_a_b_faces_tells_a_6_from_a_9(reader, shoot):
+    outcomes = [(6 + seed % 2 * 3, seed) for seed in range(20)]
+    read = [(number, reader.read_ball(*shoot(number, "lettered", seed)).number) for number, seed in outcomes]
+    assert all(got in (number, None) for number, got in read)
+    assert sum(got == number for number, got in read) >= 6
+
+
 @pytest.mark.parametrize("letter", ["above", "below"])
-def test_a_lettered_09_is_never_taken_for_an_unmarked_60(reader, shoot, letter):
+def test_a_lettered_09_and_60_are_not_taken_for_each_other(reader, shoot, letter):
     make = load_make("lettered").model_copy(update={"leading_zero": True, "letter": letter})
-    for number in (6, 9):
+    for number in (6, 9, 60):
         assert {reader.read_ball(*shoot(number, make, seed, 35)).number for seed in range(12)} <= {number, None}
 
 

@@ -39,8 +39,10 @@ UNFITTED = {  # the weights for a recognizer that has none fitted to it, and the
     "doubtful outline": -1.0,
     "marks": 0.6,
     "marks that agree": 1.0,
+    "a letter as the mark": -1.0,
     "shapes of the digits": 0.6,
     "letter": 1.0,
+    "letter, with a zero": 0.2,
     "leading zero": -1.0,
 }
 OVERRULED = 0.25  # the range may choose a way up whose chance by the marks is this or more; no mark at all gives 0.5
@@ -172,17 +174,19 @@ def _way_features(prints: list[PrintEvidence], pair: list[int], support: Array) 
         shapes += math.log((max(first, turned_first) + slack) / (max(second, turned_second) + slack))
         ways = (0, 1) if sign > 0 else (1, 0)
         one, other = (seen.letter_chance(way, int(TEXTS[at])) for way, at in zip(ways, pair, strict=True))
-        fit = math.log((one + slack) / (other + slack))
-        # A small G upside down is much like a B, and 60 is commoner than 09.
-        letters += 0 if fit * zero_led > 0 else fit
+        letters += math.log((one + slack) / (other + slack))
     votes = [math.tanh(mark / 2) for mark in marks]
     opposed = min(max([0, *votes]), -min([0, *votes]))  # one of them is then a misprint, however clear it is
+    unlettered = prints[int(support.argmax())].judged.unlettered
     return {
         "marks": sum(marks) * (1 - opposed),
         "marks that agree": sum(votes),
+        "a letter as the mark": (1 - unlettered) * sum(votes),
         "shapes of the digits": shapes,
-        "letter": letters,
-        "leading zero": zero_led,
+        "letter": letters * (not zero_led),
+        "letter, with a zero": letters * abs(zero_led),  # a small G upside down is much like a B
+        # 60 is commoner than 09, but the judge's view of a letter allows for that already.
+        "leading zero": zero_led * unlettered,
     }
 
 

@@ -68,6 +68,11 @@ class Judged:
         """Whether there is a mark or a letter, even if it is unclear which way up that says."""
         return bool(self.classes[:, MARK][:, Mark.NONE].sum() < 1)
 
+    @property
+    def unlettered(self) -> float:
+        """The chance that the print has no letter."""
+        return float(self.classes[:, LETTER][:, -1].mean())
+
     @cached_property
     def mark_odds(self) -> float:
         """The log odds, by its mark or letter, that the print is upright at `pose`."""
