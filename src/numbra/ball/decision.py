@@ -84,14 +84,14 @@ def decide(prints: list[PrintEvidence], outline: Outline, rules: Rules) -> Verdi
     halves = [TEXTS.index(digit) for at in pair if len(TEXTS[at]) == 2 for digit in TEXTS[at]]
     rivals = support.copy()
     rivals[:, pair + halves] = 0  # half of a number is no rival to it
-    features = _features(prints, pair, support[:, best], rivals, kinds, outline, rules)
-    way_features = _way_features(prints, pair, support[:, best]) if int(TEXTS[pair[0]]) != int(TEXTS[pair[1]]) else {}
+    clearest, two_ways = prints[int(support[:, best].argmax())], int(TEXTS[pair[0]]) != int(TEXTS[pair[1]])
+    features = _features(prints, clearest, pair, support[:, best], rivals, kinds, outline, rules)
+    way_features = _way_features(prints, clearest, pair, support[:, best]) if two_ways else {}
     if way_features and rules.chance(way_features) < 0.5:
         pair, way_features = pair[::-1], {name: -value for name, value in way_features.items()}
     verdict = Verdict(BallReading(), tuple(TEXTS[at] for at in pair), features, way_features)
 
     summaries = tuple(seen.summary for seen in prints if seen.judged.kinds[Kind.JUNK] < 0.9)
-    clearest = prints[int(support[:, best].argmax())]
     reading = replace(_choose_way(verdict, rules, clearest.judged.has_mark), prints=summaries)
     against = evidence_of(kinds).sum(0)
     objection = max(OBJECTIONS, key=lambda kind: against[kind])
@@ -128,6 +128,7 @@ def _logit(chance: float) -> float:
 
 def _features(
     prints: list[PrintEvidence],
+    lead: PrintEvidence,
     pair: list[int],
     support: Array,
     rivals: Array,
@@ -135,10 +136,10 @@ def _features(
     outline: Outline,
     rules: Rules,
 ) -> dict[str, float]:
-    lead, (_, second, *rest) = prints[int(support.argmax())], [*sorted(support.tolist(), reverse=True), 0]
+    _, second, *rest = [*sorted(support.tolist(), reverse=True), 0]
     way, at = divmod(int(lead.chances[:, pair].argmax()), 2)
     text, lone = pair[at], len(TEXTS[pair[0]]) == 1
-    others = np.arange(len(prints)) != support.argmax()
+    others = np.array([seen is not lead for seen in prints])
     near = np.interp([seen.judged.pose.tilt_deg for seen in prints], FAR_DEG, (1, 0))
     tilt = (lead.judged.pose.tilt_deg / 60) ** 2
     letter = 1.0
@@ -163,7 +164,9 @@ def _features(
     }
 
 
-def _way_features(prints: list[PrintEvidence], pair: list[int], support: Array) -> dict[str, float]:
+def _way_features(
+    prints: list[PrintEvidence], lead: PrintEvidence, pair: list[int], support: Array
+) -> dict[str, float]:
     marks, shapes, letters = [], 0.0, 0.0
     zero_led = (TEXTS[pair[0]][0] == "0") - (TEXTS[pair[1]][0] == "0")
     for seen in (prints[at] for at in np.flatnonzero(support > min(LEGIBLE, support.max()) / 2).tolist()):
@@ -177,7 +180,7 @@ def _way_features(prints: list[PrintEvidence], pair: list[int], support: Array) 
         letters += math.log((one + slack) / (other + slack))
     votes = [math.tanh(mark / 2) for mark in marks]
     opposed = min(max([0, *votes]), -min([0, *votes]))  # one of them is then a misprint, however clear it is
-    unlettered = prints[int(support.argmax())].judged.unlettered
+    unlettered = lead.judged.unlettered
     return {
         "marks": sum(marks) * (1 - opposed),
         "marks that agree": sum(votes),
