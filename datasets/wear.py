@@ -34,6 +34,16 @@ def dirt(shape: tuple[int, ...], digit_px: float, wear: float, rng: np.random.Ge
     return through
 
 
+def specks(shape: tuple[int, ...], places: Array, digit_px: float, rng: np.random.Generator) -> Array:
+    """Return the share of light that a ragged speck at each of `places` (x + iy) lets through."""
+    rows, columns = np.indices(shape, np.float32)
+    through, ragged = np.ones(shape, np.float32), 1 + 0.25 * clouds(shape, digit_px / 10, rng)
+    for place in places.tolist():
+        reach = np.hypot(columns - place.real, rows - place.imag) * ragged / (digit_px * rng.uniform(0.04, 0.16))
+        through *= 1 - rng.uniform(0.3, 0.7) * np.clip((1 - reach) * rng.uniform(1.2, 3), 0, 1)
+    return through
+
+
 def expose(light: Array, noise: float, rng: np.random.Generator) -> Picture:
     """Return light (1 is white) as eight-bit pixels, with sensor noise of the given spread."""
     noisy = light + np.float32(noise) * rng.standard_normal(light.shape, np.float32)

@@ -11,7 +11,7 @@ from PIL import ImageColor
 from numbra.datasets.ball.artwork import RADIUS_PX, TILE_PX, Artwork, draw_print
 from numbra.datasets.ball.make import Make
 from numbra.datasets.fonts.catalogue import Font
-from numbra.datasets.wear import dirt, wear_ink
+from numbra.datasets.wear import dirt, specks, wear_ink
 from numbra.frontend.arrays import Array
 
 GOLDEN = (1 + 5**0.5) / 2
@@ -33,7 +33,8 @@ LUMA = np.array([0.114, 0.587, 0.299], np.float32)
 class Ball:
     """`wear` runs from 0 to 1. Print 0 may have `lost` a digit (0 or 1), or have its mark `flipped` to the top.
 
-    `legend` is printed in place of the number: three digits, letters, or nothing.
+    `legend` is printed in place of the number: three digits, letters, or nothing. Each print of a `specked` ball has
+    dirt where a mark might be.
     """
 
     number: int
@@ -44,6 +45,7 @@ class Ball:
     lost: int | None = None
     flipped: bool = False
     legend: str | None = None
+    specked: bool = False
 
     @property
     def text(self) -> str:
@@ -81,7 +83,7 @@ class Ball:
             across[flat @ self.frames[0, 2] < 0] = 2
         columns = np.clip(across * scale + middle, 0, TILE_PX - 1)
         rows = np.clip(down * scale + middle, 0, TILE_PX - 1) + (np.searchsorted(shown, nearest) * TILE_PX).astype("f4")
-        kinds = [index if self.wear else min(index, 1) for index in shown.tolist()]  # unworn prints are all alike
+        kinds = [index if self.wear or self.specked else min(index, 1) for index in shown.tolist()]  # or all are alike
         for kind in {(kind, colour) for kind in kinds} - set(self._tiles):
             self._tiles[kind] = self._tile(*kind)
         atlas = np.vstack([self._tiles[kind, colour] for kind in kinds])
@@ -120,6 +122,10 @@ class Ball:
             rng = np.random.default_rng([self.seed, 3, index])
             kept = wear_ink(np.ones_like(art.ink), RADIUS_PX * 0.9, self.wear, rng)
             clean = dirt(art.ink.shape, RADIUS_PX, self.wear, rng) * (art.disc > 0) + (art.disc == 0)
+        if self.specked and art.spans:
+            rng = np.random.default_rng([self.seed, 4, index])
+            places = _near_digits(art, rng) * RADIUS_PX + TILE_PX / 2 * (1 + 1j)
+            clean = clean * specks(art.ink.shape, places, (art.bottom - art.top) * RADIUS_PX, rng)
         layers = (art.disc, art.ring * kept, art.ink * kept)
         names = (self.make.disc_colour, self.make.ring_colour, self.make.ink_colour)
         planes = list(self._colour("ball", colour))
@@ -128,3 +134,12 @@ class Ball:
                 plane + cover * (own - plane) for plane, own in zip(planes, self._colour(name, colour), strict=True)
             ]
         return np.asarray(np.atleast_3d(cv2.merge([plane * clean for plane in planes])), np.float32)
+
+
+def _near_digits(art: Artwork, rng: np.random.Generator) -> Array:
+    """Return one or two of the places at which a dot would stand, with the print either way up."""
+    left, right, height = art.spans[0][0], art.spans[-1][1], art.bottom - art.top
+    beside, below = complex((right - left) / 2 + 0.2 * height, 0.4 * height), 0.72j * height
+    places = rng.choice([beside, -beside, below, -below], rng.integers(1, 3), replace=False, p=(0.2, 0.5, 0.1, 0.2))
+    scatter = rng.normal(0, 0.08 * height, 2 * len(places)).view(complex)
+    return np.asarray(complex(left + right, art.top + art.bottom) / 2 + places + scatter)

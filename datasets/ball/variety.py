@@ -11,10 +11,12 @@ from numbra.datasets.ball.body import Ball
 from numbra.datasets.ball.make import Make
 from numbra.datasets.crops import pick
 from numbra.datasets.fonts.catalogue import Font
+from numbra.numbers import half_turned
 
 WIDEST_PRINT_DEG = {1: 45, 2: 45, 4: 42, 6: 39, 8: 32, 12: 29.5}  # by the number of prints; wider ones would overlap
 LETTERS = "".join(sorted(set(string.ascii_uppercase) - set("IO")))  # many fonts draw those two as they do 1 and 0
 HARD_NUMBERS = (*range(1, 10), *range(1, 10), 6, 9, 6, 9, 1, 10, 11, 16, 17, 18, 19, 60, 61, 66, 68, 71, 81, 86, 89, 98)
+SPECKED_SHARE = 0.35  # of the balls whose digits read both ways up
 
 
 def _colour(rng: np.random.Generator, saturation: tuple[float, float], value: tuple[float, float]) -> str:
@@ -109,6 +111,8 @@ _SUBTLE: tuple[tuple[Callable[[Make], bool], dict[str, object]], ...] = (
     (_by_letter, {"numbers": "9,60", "leading_zero": True}),
     (_by_letter, {"numbers": "6,9,60,68", "leading_zero": False}),
     (lambda make: make.mark == "dot-below" and not make.letter, {"numbers": "6,9"}),
+    (lambda make: make.mark == "none" and not make.letter, {"numbers": "60,80,90"}),
+    (lambda make: make.mark == "dot" and not make.letter, {"numbers": "6,8,9", "leading_zero": True}),
     (lambda make: make.stripe, {"numbers": "1,7,10-15", "plain_one": True}),
 )
 
@@ -117,7 +121,8 @@ def subtle_make(rng: np.random.Generator) -> Make:
     """Return a make whose every ball shows a single print that turns on a small detail, which takes long to learn.
 
     Only the way that a B faces tells a 6 below it from a 9 above it, and a small B is much like a dot or a turned G.
-    A 1 of one stroke is much like an I, a scratch or the mirror image of another 1.
+    A speck beside a 60 is much like the dot of a 09. A 1 of one stroke is much like an I, a scratch or the mirror
+    image of another 1.
     """
     suits, changes = pick(_SUBTLE, rng)
     while (make := random_make(rng)).prints > 2 or not suits(make):
@@ -135,6 +140,7 @@ def any_ball(make: Make, fonts: tuple[Font, ...], numbers: tuple[int, ...], rng:
         number = hard if (hard := pick((6, 9), rng)) in numbers else number
     font = pick(fonts, rng).restyled(rng)
     ball = Ball(number, make, font, int(rng.integers(2**31)), wear=rng.random() * (rng.random() < 0.3))
+    ball = replace(ball, specked=rng.random() < (SPECKED_SHARE if half_turned(ball.text) else SPECKED_SHARE / 6))
     framed = make.ring != "none" or make.disc_colour != "ball"  # otherwise nothing can show that a digit is missing
     if chance < 0.045:
         return replace(ball, legend=str(rng.integers(100, 200 if rng.random() < 0.6 else 1000)))

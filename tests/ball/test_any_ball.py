@@ -52,6 +52,14 @@ def test_a_lettered_09_and_60_are_not_taken_for_each_other(reader, shoot, letter
         assert {reader.read_ball(*shoot(number, make, seed, 35)).number for seed in range(12)} <= {number, None}
 
 
+def test_a_speck_beside_an_unmarked_number_is_not_taken_for_a_dot(reader, shoot):
+    make = Make.model_validate({**BARE, "mark": "none"})
+    for number in (60, 80, 90):
+        read = [reader.read_ball(*shoot(number, make, seed, specked=True)).number for seed in range(40)]
+        assert set(read) <= {number, None}
+        assert read.count(number) >= 18
+
+
 @pytest.mark.parametrize("name", ["bare", "barcode", "discs"])
 def test_the_ball_that_stands_out_from_its_neighbours_is_read(reader, name):
     make, read = load_make(name), []

@@ -5,6 +5,8 @@ import onnx
 import pytest
 
 from numbra import ModelError, Reader
+from numbra.datasets.crops import Subject, photograph
+from numbra.datasets.fonts.restyle import open_four
 from numbra.datasets.training_set import render_crops
 from numbra.model.weights import SHIPPED_MODEL, SHIPPED_WEIGHTS
 
@@ -12,6 +14,12 @@ from numbra.model.weights import SHIPPED_MODEL, SHIPPED_WEIGHTS
 def test_shipped_model_reads_a_font_that_it_never_saw(reader, fonts):
     crops, labels = render_crops(fonts, 1000, seed=0)
     assert np.mean(reader.recognizer.score(crops).classes.argmax(1) == labels) > 0.95
+
+
+def test_a_light_4_that_is_open_at_the_top_is_not_taken_for_handwriting(reader):
+    rng = np.random.default_rng(0)
+    crops = np.array([photograph(Subject(open_four(68, 5, rng), 4, 0, 0.1), rng) for _ in range(100)])
+    assert np.sum(reader.recognizer.score(crops).classes[:, 4] > 0.9) >= 90
 
 
 def test_shipped_model_is_the_shipped_weights_in_eight_bits(reader, fonts):
