@@ -83,7 +83,8 @@ class Ball:
             across[flat @ self.frames[0, 2] < 0] = 2
         columns = np.clip(across * scale + middle, 0, TILE_PX - 1)
         rows = np.clip(down * scale + middle, 0, TILE_PX - 1) + (np.searchsorted(shown, nearest) * TILE_PX).astype("f4")
-        kinds = [index if self.wear or self.specked else min(index, 1) for index in shown.tolist()]  # or all are alike
+        soiled = self.wear or self.specked
+        kinds = [index if soiled else min(index, 1) for index in shown.tolist()]  # clean prints are all alike
         for kind in {(kind, colour) for kind in kinds} - set(self._tiles):
             self._tiles[kind] = self._tile(*kind)
         atlas = np.vstack([self._tiles[kind, colour] for kind in kinds])
