@@ -70,6 +70,12 @@ def test_the_ball_that_stands_out_from_its_neighbours_is_read(reader, name):
     assert read.count(47) >= 10
 
 
+@pytest.mark.parametrize(("name", "seed"), [("panel", 605), ("ring-underline", 959)])
+def test_a_neighbour_is_not_read_for_a_middle_ball_that_shows_little_of_its_edge(reader, name, seed):
+    ball, *others = (Ball(number, load_make(name), BUILT_IN, seed + number) for number in (47, 23, 35))
+    assert reader.read_ball(*field_scene(ball, others, np.random.default_rng(seed)).exposures).number in (47, None)
+
+
 @pytest.mark.parametrize("make", ["ring-t", "discs", "lettered", "bare", "light"])
 def test_a_mirror_image_is_refused_as_one(reader, shoot, make):
     looks = [shoot(number, make, seed) for seed, number in enumerate((2, 5, 25, 47, 52, 69))]
