@@ -29,6 +29,11 @@ MAKES = {
 COLOUR = Shot(colour=True)
 
 
+def a_47_among_neighbours(name, seed):
+    ball, *others = (Ball(number, load_make(name), BUILT_IN, seed + number) for number in (47, 23, 35))
+    return field_scene(ball, others, np.random.default_rng(seed)).exposures
+
+
 @pytest.mark.parametrize("name", MAKES)
 def test_a_make_is_read_with_no_option_for_it(reader, shoot, name):
     make, numbers = Make.model_validate(MAKES[name]), [6, 9, 6, 9, 3, 27, 41, 60, 68, 75]
@@ -62,18 +67,14 @@ def test_a_speck_beside_an_unmarked_number_is_not_taken_for_a_dot(reader, shoot)
 
 @pytest.mark.parametrize("name", ["bare", "barcode", "discs"])
 def test_the_ball_that_stands_out_from_its_neighbours_is_read(reader, name):
-    make, read = load_make(name), []
-    for seed in range(20):
-        ball, *others = (Ball(number, make, BUILT_IN, seed + number) for number in (47, 23, 35))
-        read.append(reader.read_ball(*field_scene(ball, others, np.random.default_rng(seed)).exposures).number)
+    read = [reader.read_ball(*a_47_among_neighbours(name, seed)).number for seed in range(20)]
     assert set(read) <= {47, None}
     assert read.count(47) >= 10
 
 
 @pytest.mark.parametrize(("name", "seed"), [("panel", 605), ("ring-underline", 959)])
 def test_a_neighbour_is_not_read_for_a_middle_ball_that_shows_little_of_its_edge(reader, name, seed):
-    ball, *others = (Ball(number, load_make(name), BUILT_IN, seed + number) for number in (47, 23, 35))
-    assert reader.read_ball(*field_scene(ball, others, np.random.default_rng(seed)).exposures).number in (47, None)
+    assert reader.read_ball(*a_47_among_neighbours(name, seed)).number in (47, None)
 
 
 @pytest.mark.parametrize("make", ["ring-t", "discs", "lettered", "bare", "light"])

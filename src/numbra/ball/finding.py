@@ -37,14 +37,14 @@ def find_main_outlines(scene: BallScene, judge: PrintJudge) -> list[Outline]:
     outlines = _judged(scene, judge, *scene.circles.filling())
     if has_one_of(FILLING, CERTAIN):
         return outlines
-    centres, radii = scene.circles.large(LARGE_CIRCLES)
+    centres, radii = scene.circles.large(2 * LARGE_CIRCLES)
+    usual = 1 + LARGE_CIRCLES  # the circle that fills the frame comes first
     outlines = _judged(scene, judge, centres[:FIRST_CIRCLES], radii[:FIRST_CIRCLES])
     if not has_one_of(FILLING, CERTAIN):
-        outlines += _judged(scene, judge, centres[FIRST_CIRCLES:], radii[FIRST_CIRCLES:])
+        outlines += _judged(scene, judge, centres[FIRST_CIRCLES:usual], radii[FIRST_CIRCLES:usual])
     middle = complex(shape[1], shape[0]) / 2
     if not any(ball.belief > CERTAIN and abs(ball.centre - middle) < ball.radius for ball in outlines):
-        further = scene.circles.large(2 * LARGE_CIRCLES)  # a ball that others overlap has few edges to vote for it
-        outlines += _judged(scene, judge, *(each[len(radii) :] for each in further))
+        outlines += _judged(scene, judge, centres[usual:], radii[usual:])  # a ball that others overlap gets few votes
     if not has_one_of(CLOSE_UP, BALL):
         outlines += _judged(scene, judge, *scene.circles.small())
     return outlines
