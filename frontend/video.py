@@ -6,11 +6,13 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import count
 from numbers import Integral
 from pathlib import Path
 from typing import TypeAlias
 
 import cv2
+import numpy as np
 
 from numbra.addresses import public_name
 from numbra.errors import ImageError, UsageError
@@ -21,6 +23,7 @@ Region: TypeAlias = tuple[int, int, int, int]  # x, y, width and height
 VideoSource: TypeAlias = int | str | os.PathLike[str] | Iterable[Array | tuple[float, Array]]
 
 TIMEOUT_MS = 5000  # for streams; V4L2 gives up by itself after ten seconds
+FROZEN_S = 10  # a camera's noise never repeats, so a picture that does for this long is not live
 RETRY_S, POLL_S = 0.5, 0.05
 USUAL_FPS = 15  # of frames that come without times
 SCHEMES = ("rtsp", "rtsps", "http", "https")
@@ -29,12 +32,16 @@ WEBCAMS = ("/dev/video", "/dev/v4l/")
 
 @dataclass(frozen=True)
 class Frame:
-    """`time_s` counts from the start. The pixels are those of `region` in the source, reversed if `mirrored`."""
+    """`time_s` counts from the start. The pixels are those of `region` in the source, reversed if `mirrored`.
+
+    `connection` changes whenever a live source has been opened again.
+    """
 
     pixels: Picture
     time_s: float
     region: Region
     mirrored: bool = False
+    connection: int = 0
 
     def to_source(self, x: float, y: float) -> tuple[float, float]:
         left, top, width, _ = self.region
@@ -75,7 +82,7 @@ class Video:
 
     def __iter__(self) -> Generator[Frame | None, None, None]:
         source = self._source
-        timed: Iterator[tuple[float, Picture] | None]
+        timed: Iterator[tuple[float, Picture] | tuple[float, Picture, int] | None]
         if isinstance(source, int | str):
             timed = self._live(source)
         else:
@@ -93,18 +100,18 @@ class Video:
             if frame:
                 yield frame
 
-    def _framed(self, time_s: float, pixels: Picture) -> Frame:
+    def _framed(self, time_s: float, pixels: Picture, connection: int = 0) -> Frame:
         height, width = pixels.shape[:2]
         left, top, across, down = region = self._region or (0, 0, width, height)
         if left + across > width or top + down > height:
             raise UsageError(f"the region {','.join(map(str, region))} does not lie within the {width}×{height} frame")
         pixels = pixels[top : top + down, left : left + across]
-        return Frame(cv2.flip(pixels, 1) if self._mirror else pixels, time_s, region, self._mirror)
+        return Frame(cv2.flip(pixels, 1) if self._mirror else pixels, time_s, region, self._mirror, connection)
 
-    def _live(self, device: int | str) -> Iterator[tuple[float, Picture] | None]:
+    def _live(self, device: int | str) -> Iterator[tuple[float, Picture, int] | None]:
         with closing(_Receiver(device, self._set_up)) as receiver:
             while True:
-                newest, self.trouble = receiver.take(), receiver.trouble
+                newest, self.trouble = receiver.take()
                 if self.trouble and not (receiver.has_delivered or self._patient):
                     raise ImageError(self.trouble)
                 yield newest
@@ -115,40 +122,51 @@ class _Receiver:
 
     def __init__(self, device: int | str, set_up: Callable[[cv2.VideoCapture], None]) -> None:
         self._device, self._set_up, self._start = device, set_up, time.monotonic()
-        self._newest: tuple[float, Picture] | None = None
+        self._name = f"the camera {public_name(device)}"
+        self._newest: tuple[float, Picture, int] | None = None
         self._arrived, self._closed = threading.Condition(), threading.Event()
-        self.trouble: str | None = None
+        self._trouble: str | None = None
         self.has_delivered = False
         self._thread = threading.Thread(target=self._receive, daemon=True)
         self._thread.start()
 
-    def take(self) -> tuple[float, Picture] | None:
+    def take(self) -> tuple[tuple[float, Picture, int] | None, str | None]:
+        """Return the newest frame with its time and connection, and any trouble."""
         with self._arrived:
             self._arrived.wait_for(lambda: self._newest is not None, POLL_S)
             newest, self._newest = self._newest, None
-        return newest
+            return newest, self._trouble
 
     def close(self) -> None:
         self._closed.set()
         self._thread.join(TIMEOUT_MS / 1000 + 1)  # Python aborts if it exits while FFmpeg runs on a thread
 
     def _receive(self) -> None:
-        name = f"the camera {public_name(self._device)}"
-        while not self._closed.is_set():
+        for connection in count():
             capture = open_video(self._device)
             if capture.isOpened():
                 if "://" not in str(self._device):
                     self._set_up(capture)
-                while not self._closed.is_set() and (read := capture.read())[0]:
-                    with self._arrived:
-                        self._newest = time.monotonic() - self._start, read[1]
-                        self.trouble, self.has_delivered = None, True
-                        self._arrived.notify()
-                self.trouble = f"{name} gives no picture; check its cable or network"
+                self._deliver(capture, connection)
+                self._trouble = f"{self._name} gives no picture; check its cable or network"
             else:
-                self.trouble = f"{name} does not open; check its address, password and cable"
+                self._trouble = f"{self._name} does not open; check its address, password and cable"
             capture.release()
-            self._closed.wait(RETRY_S)
+            if self._closed.wait(RETRY_S):
+                return
+
+    def _deliver(self, capture: cv2.VideoCapture, connection: int) -> None:
+        last, changed_s = None, 0.0
+        while not self._closed.is_set() and (read := capture.read())[0]:
+            time_s, pixels = time.monotonic() - self._start, read[1]
+            if last is None or not np.array_equal(pixels, last):
+                last, changed_s = pixels, time_s
+            is_frozen = time_s - changed_s > FROZEN_S
+            with self._arrived:
+                self._newest = time_s, pixels, connection
+                self._trouble = f"{self._name} repeats one picture; check it, or restart it" if is_frozen else None
+                self.has_delivered = True
+                self._arrived.notify()
 
 
 def _checked(region: Region | None) -> Region | None:

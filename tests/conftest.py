@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
@@ -16,15 +17,19 @@ import pytest
 from PIL import ImageFont
 from playwright.sync_api import sync_playwright
 
-from numbra import Reader
+from numbra import BallReading, Code, Reader
 from numbra.cli.app import main
 from numbra.datasets.ball.body import Ball
 from numbra.datasets.ball.camera import Shot, photograph, random_pose
 from numbra.datasets.ball.make import load_make
 from numbra.datasets.fonts.catalogue import BUILT_IN, Fonts
 from numbra.datasets.fonts.collection import listed_families
-from numbra.device.simulator.holder import FPS, HolderScene
+from numbra.device.simulator.holder import QUICK_ROLL, HolderScene
+from numbra.device.simulator.room import FPS, Room
+from numbra.device.simulator.settings import parse_room
+from numbra.frontend.ball.outline import Outline
 from numbra.frontend.image import save_picture
+from numbra.tracking.looks import Detection, Look, Read
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -110,21 +115,33 @@ def browser():
 def film():
     """Return a function that plays a script on a simulated holder, and returns its frames with their times.
 
-    A number rolls that ball in, and its negative does so with no print in view. The words are the scene's other acts.
-    A number in a list takes the ball's place between two frames.
+    A number rolls that ball in, and its negative does so with no print in view. A pair names another way for a ball to
+    come, and the words are the scene's other acts. `room` lists situations; its spare ball is 58.
     """
     make = load_make("bare").model_copy(update={"prints": 1, "ball_colours": ("#f0d040",)})
 
-    def film(*script, seed=0):
-        scene = HolderScene([Ball(n, load_make("bare"), BUILT_IN, n) for n in (3, 58)], np.random.default_rng(seed))
+    def film(*script, seed=0, room=""):
+        rng = np.random.default_rng(seed)
+        behind = [Ball(number, load_make("bare"), BUILT_IN, number) for number in (3, 58)]
+        scene = HolderScene(Room(behind, rng, parse_room(room.split())), rng)
+
+        def put(place, ball):
+            setattr(scene, place, ball)
+            return []
+
+        ways = {"roll": scene.roll_in, "swap": lambda ball: scene.roll_in(ball, QUICK_ROLL), "queue": scene.queue_up}
+        ways |= {"fingers": scene.hold_up, "thumb": lambda ball: scene.hold_up(ball, thumb=True)}
+        ways |= {"there": lambda ball: put("shown", ball)}
         acts = {"turn": lambda: scene.turn(15), "away": lambda: scene.turn(170), "hand": scene.hand}
-        acts |= {"cover": lambda: scene.hand(3), "take": lambda: scene.hand(takes=True)}
+        acts |= {"cover": lambda: scene.hand(3), "take": lambda: scene.hand(takes=True), "move up": scene.move_up}
+        acts |= {"rack": lambda: scene.put_in_rack(len(scene.rack)), "screen": lambda: put("on_screen", scene.shown)}
+        acts |= {"pocket": lambda: scene.put_in_rack(len(scene.rack), in_hand=True), "lift thumb": scene.lift_thumb}
+        acts |= {"dark": lambda: scene.darken(6), "bump": scene.bump}
         frames = []
         for act in script:
-            if isinstance(act, int):
-                frames += scene.roll_in(Ball(abs(act), make, BUILT_IN, seed), 15 if act > 0 else 170)
-            elif isinstance(act, list):
-                scene.place(Ball(act[0], make, BUILT_IN, seed), 15)
+            if isinstance(act, int | tuple):
+                way, number = ("roll", act) if isinstance(act, int) else act
+                frames += ways[way](scene.posed(Ball(abs(number), make, BUILT_IN, seed), 15 if number > 0 else 170))
             else:
                 frames += scene.wait(act) if isinstance(act, float) else acts[act]()
         return [(index / FPS, frame) for index, frame in enumerate(frames)]
@@ -185,3 +202,97 @@ def until():
         return value
 
     return until
+
+
+class ScriptedFace:
+    def __init__(self, look):
+        self.look = look
+
+    def likeness(self, other):
+        return 1.0 if self.look == other.look else 0.1
+
+
+class ScriptedRoom:
+    """Stands in for the detector, and needs no pictures. Its acts yield once for each tenth of a second.
+
+    `balls` has a `Thing` for each place. One that `reads` as None shows no print, and all such look alike.
+    """
+
+    HOLDER, QUEUE, SCREEN, SPARE, CLOCK = 300 + 200j, 190 + 200j, 600 + 60j, 60 + 400j, 60 + 60j
+    RACK = (500 + 400j, 610 + 400j, 500 + 290j)
+
+    @dataclass(eq=False)
+    class Thing:
+        number: int
+        reads: int | None
+        pose: int = 0
+
+    def __init__(self):
+        self.balls, self.hand_at, self.is_dark = {}, None, False
+        self.start_afresh()
+
+    def start_afresh(self):
+        self._is_first = True
+
+    def look(self, frame, sought):
+        if self.is_dark:
+            return None
+        balls = [self._detect(place, ball) for place, ball in self.balls.items() if place != self.hand_at]
+        filled = [place for place in (*self.balls, self.hand_at) if place is not None]
+        vacated = [ball for ball in sought if all(abs(ball.place.centre - place) > 45 for place in filled)]
+        is_first, self._is_first = self._is_first, False
+        return Look(frame.time_s, tuple(balls), tuple(vacated), is_first)
+
+    def _detect(self, place, ball):
+        face = ScriptedFace(ball.reads and (ball.number, ball.pose))
+        blank = BallReading(code=Code.NO_PRINT, reason="no print shows")
+        reading = BallReading(guess=ball.reads, confidence=0.9995) if ball.reads else blank
+        return Detection(Outline(place.real, place.imag, 50), face, Read(reading, face))
+
+    def wait(self, seconds):
+        yield from range(round(10 * seconds))
+
+    def move(self, start, end):
+        ball = self.balls.pop(start)
+        for share in (0.3, 0.7):
+            self.balls[way := start + share * (end - start)] = ball
+            yield
+            del self.balls[way]
+        self.balls[end] = ball
+
+    def roll_in(self, ball, place=HOLDER):
+        """A ball that is in the way is pushed out."""
+        last = self.balls.pop(place, None)
+        for ahead, behind in ((-150j, 0), (-60j, 60j)):
+            moving = {place + ahead: ball} | ({place + behind: last} if last else {})
+            self.balls |= moving
+            yield
+            for way in moving:
+                del self.balls[way]
+        self.balls[place] = ball
+
+    def cover(self, seconds, then=None, place=HOLDER):
+        """A hand hides a place, and leaves `then` there, if it is given. False leaves it empty."""
+        self.hand_at = place
+        yield from self.wait(seconds)
+        if then:
+            self.balls[place] = then
+        elif then is False:
+            del self.balls[place]
+        self.hand_at = None
+
+    def turn(self, reads, place=HOLDER):
+        ball = self.balls[place]
+        for _ in range(3):
+            ball.reads, ball.pose = reads, ball.pose + 1
+            yield
+
+    def darken(self, seconds):
+        self.is_dark = True
+        yield from self.wait(seconds)
+        self.is_dark = False
+
+
+@pytest.fixture
+def scripted_room():
+    return ScriptedRoom()

@@ -96,15 +96,12 @@ class Caller(ABC):
     def _attend(self) -> list[Request]:
         """Serve the link and the waiting requests, and return those that were carried out."""
         self.journal.db.check_in_place()
-        done = self.journal.requests.serve(self._carry_out)
-        if any(request.action == "correct" for request in done):
+        done = self.journal.requests.serve(self._commands.carry_out)
+        if any(request.action in ("correct", "number") for request in done):  # an answer may be a correction
             self._pictures.rewrite_labels()
         if self._link:
             self._link.pump()
         return done
-
-    def _carry_out(self, request: Request) -> None:
-        self._commands.carry_out(request)
 
     def _obey(self, command: str, game: int | None) -> None:
         playing = self.journal.game()

@@ -24,9 +24,14 @@ class OperatorCommands:
             elif request.action == "start":
                 self._start(request.game)
             elif request.action == "call":
-                raise RefusedError("a carousel calls only the balls in its pockets; answer a hold instead")
+                self._call(request)
+            elif request.action == "dismiss":
+                self._journal.notices.dismiss(request.notice or 0)
             else:
                 self._steer(request, by)
+
+    def _call(self, request: Request) -> None:
+        raise RefusedError("a carousel calls only the balls in its pockets; answer a hold instead")
 
     def _start(self, after: int | None) -> None:
         """Ask for the game that follows game `after`, unless that has started already."""

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from numbra.ball.holder import LEAST_RADIUS
-from numbra.ball.watching import BallWatcher, Sighting
 from numbra.device.config import Config
 from numbra.device.hardware.checks import Check, Examiner, check_focus
 from numbra.device.journal.journal import Journal
 from numbra.errors import HardwareError
-from numbra.frontend.video import Video
+from numbra.frontend.video import Frame, Video
 from numbra.results import Code
+from numbra.tracking.detecting import least_radius
+from numbra.tracking.news import Sighting
+from numbra.tracking.watcher import watch
 
 WATCHED_S, SILENT_POLLS = 2.5, 200  # the second is ten seconds
 MIN_FPS, MIN_BALL_PX = 5, 70
@@ -27,24 +28,28 @@ class CameraDoctor(Examiner):
                 ("camera", self._frames, ("model",)),
                 ("framing", self._framing, ("camera",)),
                 ("mirroring", self._mirroring, ("framing",)),
-                ("focus", lambda: check_focus(self._seen.trace), ("framing",)),
+                ("focus", self._focus, ("framing",)),
                 ("reading", self._reading, ("mirroring",)),
             ]
         )
 
-    def _frames(self) -> str:
-        watcher, times, silent = BallWatcher(self._reader.method), [], 0
-        self._sightings: list[Sighting] = []
+    def _watched(self, times: list[float]) -> Iterator[Frame]:
+        """Yield the frames of a few seconds, and note their times."""
+        silent = 0
         with closing(self._camera.__iter__()) as frames:
             for frame in frames:
-                silent += not frame
                 if frame:
-                    self._sightings += watcher.see(frame)
                     self._frame = frame
                     times.append(frame.time_s)
+                    yield frame
+                else:
+                    silent += 1
                 if silent > SILENT_POLLS or (times and times[-1] - times[0] > WATCHED_S):
                     break
-        self._sightings += watcher.finish()
+
+    def _frames(self) -> str:
+        times: list[float] = []
+        self._sightings: list[Sighting] = list(watch(self._watched(times), self._reader.method))
         if len(times) < 2:
             raise HardwareError("the camera opens, but gives no picture; close any other program that uses it")
         if (fps := (len(times) - 1) / (times[-1] - times[0])) < MIN_FPS:
@@ -54,12 +59,12 @@ class CameraDoctor(Examiner):
 
     def _framing(self) -> str:
         if not self._sightings:
-            least = max(2 * LEAST_RADIUS * min(self._frame.region[2:]), MIN_BALL_PX)
+            least = max(2 * least_radius(self._frame.pixels.shape), MIN_BALL_PX)
             raise HardwareError(
                 f"no ball of {least:.0f} pixels or more rests in view; put one in the holder, "
                 "and move the camera closer or set camera.region"
             )
-        self._seen = self._sightings[0]
+        self._seen = max(self._sightings, key=lambda sighting: sighting.place.radius)
         if (across := 2 * (self._seen.reading.radius or 0)) < MIN_BALL_PX:
             raise HardwareError(f"the ball is only {across:.0f} pixels across; move the camera closer")
         return f"the ball is {across:.0f} pixels across"
@@ -72,6 +77,10 @@ class CameraDoctor(Examiner):
         if set(str(self._seen.reading.guess)) <= set("018"):
             raise HardwareError("these digits look the same in a mirror; use another ball")
         return "the picture is the right way round"
+
+    def _focus(self) -> str:
+        assert self._seen.trace
+        return check_focus(self._seen.trace)
 
     def _reading(self) -> str:
         if not (reading := self._seen.reading).accepted:

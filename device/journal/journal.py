@@ -12,6 +12,7 @@ from numbra.device.journal.game_numbers import unused_game_number
 from numbra.device.journal.holds import Holds
 from numbra.device.journal.lock import exclusive
 from numbra.device.journal.looks import Looks
+from numbra.device.journal.notices import Notices
 from numbra.device.journal.outbox import Outbox
 from numbra.device.journal.records import (
     Draw,
@@ -25,6 +26,7 @@ from numbra.device.journal.records import (
     State,
 )
 from numbra.device.journal.requests import Requests
+from numbra.device.journal.sightings import Sightings
 from numbra.device.link.protocol import join_fields
 
 DRAWS = """
@@ -43,7 +45,7 @@ class Journal:
     def __init__(self, db: Database, linked: bool = False) -> None:
         self.db, self._linked = db, linked
         self.holds, self.looks, self.outbox, self.requests = Holds(db), Looks(db), Outbox(db), Requests(db)
-        self.feed = Feed(db)
+        self.feed, self.notices, self.sightings = Feed(db), Notices(db), Sightings(db)
 
     def position(self) -> Position:
         for stop, phase, least, most in self.db.run(
@@ -78,6 +80,20 @@ class Journal:
         select = "SELECT stop FROM pockets WHERE state NOT IN ('empty', 'void') ORDER BY stop DESC LIMIT 1"
         return None if (stop := self.db.value(select)) is None else self.pocket(stop)
 
+    def last_drawn(self, game: int, before: int | None = None) -> Pocket | None:
+        """Return the last pocket of a game that has a number, or the last before a stop."""
+        select = """
+            SELECT max(stop) FROM pockets
+            WHERE game = ?1 AND state IN ('read', 'announced') AND (?2 IS NULL OR stop < ?2)
+        """
+        return None if (stop := self.db.value(select, game, before)) is None else self.pocket(stop)
+
+    def waiting_pockets(self) -> list[Pocket]:
+        """Return the balls that are read or held, and have not been called."""
+        select = "SELECT stop FROM pockets WHERE stop >= ? AND state IN ('read', 'held') ORDER BY stop"
+        pockets = (self.pocket(stop) for (stop,) in self.db.run(select, self.position().stop))
+        return [pocket for pocket in pockets if pocket]
+
     def next_stop(self) -> int:
         """Return the first stop that has no pocket yet."""
         return max(self.position().stop, int(self.db.value("SELECT coalesce(max(stop), -1) + 1 FROM pockets")))
@@ -93,6 +109,13 @@ class Journal:
     def forget_pocket(self, stop: int) -> None:
         """Have a held ball read afresh. Its looks stay."""
         self.db.run("DELETE FROM pockets WHERE stop = ? AND state = 'held'", stop)
+
+    def release(self, stop: int, answer: str | None) -> None:
+        """Give up a stop whose ball has turned out to have another, and close its hold with an answer."""
+        with self.db.transaction():
+            self.db.run("UPDATE pockets SET state = 'empty', number = NULL WHERE stop = ?", stop)
+            if (hold := self.holds.current()) and hold.stop == stop:
+                self.close_hold(hold, answer)
 
     def empties_since(self, stop: int) -> int:
         """Return how many pockets in a row, after a stop and up to the last one read, were empty."""
@@ -190,6 +213,12 @@ class Journal:
             self.note("fault", f"{outcome} {cause}")
             if self._linked:
                 self.outbox.add(join_fields("FAULT", outcome, cause))
+
+    def notify(self, text: str) -> None:
+        """Tell the operator, on the monitor until it is dismissed, and in the log."""
+        with self.db.transaction():
+            self.notices.add(text)
+            self.note("notice", text)
 
     def note(self, kind: str, detail: str, stop: int | None = None) -> None:
         stop = self.position().stop if stop is None else stop

@@ -103,6 +103,13 @@ class Draw:
 
 
 @dataclass(frozen=True)
+class Notice:
+    id: int
+    time: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Event:
     time: str
     stop: int | None

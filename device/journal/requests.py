@@ -18,9 +18,8 @@ POSITION_ANSWERS = ("moved", "stayed", "back")
 HOLD_ANSWERS = (*POCKET_ANSWERS, *POSITION_ANSWERS, "look")
 
 Count = Annotated[int, Field(ge=0, lt=2**62)]
-Action = Literal[
-    "number", "void", "empty", "moved", "stayed", "back", "look", "call", "correct", "start", "pause", "resume", "end"
-]
+HoldAnswer = Literal["number", "void", "empty", "moved", "stayed", "back", "look"]
+Action = HoldAnswer | Literal["call", "correct", "start", "pause", "resume", "end", "dismiss"]
 
 
 class Request(BaseModel):
@@ -34,6 +33,7 @@ class Request(BaseModel):
     game: Count | None = None
     sequence: Count | None = None
     old: Count | None = None
+    notice: Count | None = None
     reason: Annotated[str, Field(max_length=MAX_REASON)] | None = None
 
 

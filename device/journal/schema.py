@@ -3,7 +3,7 @@
 from importlib.resources import files
 
 APPLICATION_ID = int.from_bytes(b"nmbr")
-VERSION = 3
+VERSION = 4
 
 
 def migration(version: int, simulated: bool) -> str:

@@ -12,7 +12,8 @@ import numpy as np
 
 from numbra.datasets.fonts.catalogue import Fonts
 from numbra.device.journal.lock import exclusive
-from numbra.device.simulator.rig import PORT_NAME, Rig, RigSettings
+from numbra.device.simulator.rig import PORT_NAME, Rig
+from numbra.device.simulator.settings import RigSettings
 from numbra.errors import StationError
 from numbra.frontend.arrays import Picture
 

@@ -8,7 +8,6 @@ import time
 import tty
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -18,39 +17,15 @@ from numbra.datasets.ball.cases import random_ball, rig_shot
 from numbra.datasets.ball.make import load_make
 from numbra.datasets.fonts.catalogue import Fonts
 from numbra.device.simulator.board import Board
-from numbra.device.simulator.mechanics import BROADCAST, MAGNET_DEG, READING, Mechanics
+from numbra.device.simulator.mechanics import BROADCAST, READING, Mechanics
 from numbra.device.simulator.optics import Optics
-from numbra.errors import UsageError
+from numbra.device.simulator.settings import RigSettings
 from numbra.frontend.arrays import Picture
-from numbra.numbers import DEFAULT_NUMBERS, parse_numbers
+from numbra.numbers import parse_numbers
 
-FAULTS = ("jam", "sensor", "reset", "alarm", "garble", "unplug", "freeze", "lamp", "disk")
-DROP = "drop"  # the one fault of a camera alone
 PORT_NAME = "grbl"
 UNPLUGGED_S = 0.2
 TICK_S = 0.002
-
-
-@dataclass(frozen=True)
-class RigSettings:
-    """`speed` is a multiple of real time, and 0 is no waiting at all. `fault_rate` is about faults per ball."""
-
-    seed: int = 0
-    make: str = "ring-t"
-    numbers: str = DEFAULT_NUMBERS
-    wear: float = 0.5  # the most; each ball has its own
-    speed: float = 0.0
-    faults: tuple[str, ...] = ()
-    fault_rate: float = 0.05
-    magnet_deg: float = MAGNET_DEG
-
-
-def parse_faults(names: list[str], camera_only: bool = False) -> tuple[str, ...]:
-    known = (DROP,) if camera_only else FAULTS
-    chosen = [name.strip() for item in names for name in item.split(",")]
-    if unknown := set(chosen) - {*known, "all"}:
-        raise UsageError(f"no fault is called {min(unknown)!r}; choose from {', '.join(known)}, or all")
-    return known if "all" in chosen else tuple(chosen)
 
 
 class Rig:

@@ -17,7 +17,8 @@ from numbra.device.journal.journal import Journal, own_journal
 from numbra.device.journal.records import State
 from numbra.device.running import RunOptions, assemble, run_until_done
 from numbra.device.simulator.remote import RemoteRig
-from numbra.device.simulator.rig import Rig, RigSettings
+from numbra.device.simulator.rig import Rig
+from numbra.device.simulator.settings import RigSettings
 from numbra.device.simulator.stand_in import StandIn, answer_doctor, answer_hold, end_open_game
 from numbra.device.simulator.tally import Summary, count_errors
 from numbra.errors import StationError
@@ -80,7 +81,8 @@ class Simulation:
         if len(shown) > len(calls) and last and last.state is State.READ and shown[-1] == last.number:
             shown.pop()  # stopped just as it arrived; a restart announces it
         held = journal.holds.count_stops() - self._earlier_holds
-        return Summary(len(calls), held, **count_errors(shown, calls), faults=self._rig.injected())
+        no_ball = journal.holds.count_answers("empty")
+        return Summary(len(calls), held, **count_errors(shown, calls), faults=self._rig.injected(), no_ball=no_ball)
 
 
 def simulate(

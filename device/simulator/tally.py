@@ -7,7 +7,11 @@ from difflib import SequenceMatcher
 
 @dataclass(frozen=True)
 class Summary:
-    """A simulated run's calls against the balls that were really shown. `faults` counts those injected, by kind."""
+    """A simulated run's calls against the balls that were really shown. `faults` counts those injected, by kind.
+
+    `wrong` counts the calls as they finally stand, and `corrected` those that the operator changed. `no_ball` counts
+    the holds at which there was no ball.
+    """
 
     balls: int
     held: int
@@ -15,6 +19,8 @@ class Summary:
     lost: int
     duplicated: int
     faults: dict[str, int]
+    corrected: int = 0
+    no_ball: int = 0
 
 
 def count_errors(shown: Sequence[int], calls: Sequence[tuple[int, int]]) -> dict[str, int]:

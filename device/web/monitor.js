@@ -91,6 +91,12 @@ function showHold(now) {
   text("hold-title", `Hold ${hold.id}: ${position ? "did the carousel move?" : "which ball is this?"}`);
   text("reason", hold.reason);
   text("last-pocket", hold.last_number === null ? "the pocket that was read last" : `ball ${hold.last_number}`);
+  const { offer, corrects } = hold;
+  text("offer", corrects ? `Correct draw ${corrects.sequence} from ${corrects.old} to ${offer}` : `Call ${offer}`);
+  text("another", `It is another ball: call ${offer}`);
+  text("enter", corrects ? `Correct draw ${corrects.sequence}` : "Call it");
+  element("offers").hidden = offer === null;
+  element("another").hidden = !corrects;
   element("pocket").hidden = position;
   element("position").hidden = !position;
   if (now.holdKey !== shown.holdKey) showLooks(hold);
@@ -114,7 +120,19 @@ function showDraws(now) {
   });
 }
 
+function showNotices(notices) {
+  const rows = notices.map((notice) => {
+    const button = make("button", { onclick: () => ask({ action: "dismiss", notice: notice.id }, "") }, "Dismiss");
+    return make("p", { className: "notice" }, `${new Date(notice.time).toLocaleTimeString()}: ${notice.text} `, button);
+  });
+  element("notices").replaceChildren(...rows);
+}
+
 function show(now) {
+  const noticeIds = (state) => String(state.notices?.map((notice) => notice.id) ?? "");
+  if (noticeIds(now) !== noticeIds(shown)) showNotices(now.notices ?? []);
+  text("waiting", `Not called yet: ${now.waiting?.map((number) => number ?? "a ball in doubt").join(", ")}`);
+  element("waiting").hidden = !now.waiting?.length;
   const count = now.draws.length;
   text("state", now.hold ? "held" : now.state);
   text("progress", now.game ? `Game ${now.game}${now.playing ? "" : " (ended)"}: ${count} drawn` : "No game yet");
@@ -122,7 +140,7 @@ function show(now) {
   text("link", now.link ? `The link is down: ${now.link}` : "");
   text("correct-game", now.game);
   element("link").hidden = !now.link;
-  text("camera", now.camera ? `No ball can be read: ${now.camera}` : "");
+  text("camera", now.camera ? `Balls may be missed: ${now.camera}` : "");
   text("empty", now.camera_only ? "It is no ball" : "The pocket is empty");
   element("camera").hidden = !now.camera;
   element("watched").hidden = !now.camera_only;
@@ -210,15 +228,22 @@ answer("moved", "Noted: the carousel moved on.", () =>
   shown.hold.last_number === null ? "" : `Ball ${shown.hold.last_number} will be called now. Is it at the broadcast pocket?`,
 );
 
+function answerWith(number) {
+  const { id, corrects } = shown.hold;
+  ask({ action: "number", hold: id, number }, corrects ? `Draw ${corrects.sequence} is ${number}.` : `${number} will be called.`);
+}
+
+element("offer").onclick = () => answerWith(shown.hold.offer);
+element("another").onclick = () =>
+  ask({ action: "call", game: shown.game, number: shown.hold.offer }, `${shown.hold.offer} will be called.`);
 element("pocket").onsubmit = (event) => {
   event.preventDefault();
-  const number = element("number").valueAsNumber;
-  ask({ action: "number", hold: shown.hold.id, number }, `${number} will be called.`);
+  answerWith(element("number").valueAsNumber);
 };
 element("call").onsubmit = async (event) => {
   event.preventDefault();
   const number = element("typed").valueAsNumber;
-  if (await ask({ action: "call", game: shown.game, number }, `${number} is called.`)) element("call").reset();
+  if (await ask({ action: "call", game: shown.game, number }, `${number} will be called.`)) element("call").reset();
 };
 element("correct").onsubmit = async (event) => {
   event.preventDefault();

@@ -21,6 +21,10 @@ class Edges:
     pixels: Array
     headings: Array
 
+    def within(self, mask: Array) -> "Edges":
+        kept = mask.take(self.pixels) > 0
+        return Edges(self.pixels[kept], self.headings[kept])
+
     def both_ways(self) -> "Edges":
         return Edges(np.tile(self.pixels, 2), np.append(self.headings, self.headings ^ HEADINGS // 2))
 

@@ -35,6 +35,10 @@ class Outline:
     def centre(self) -> complex:
         return complex(self.x, self.y)
 
+    def radii_from(self, other: "Outline") -> float:
+        """Return how far another circle is from this one in place and size together, in the other's radii."""
+        return (abs(self.centre - other.centre) + abs(self.radius - other.radius)) / other.radius
+
 
 class Circles:
     """The circles of one frame. A set of them is a pair of arrays: complex centres, x + iy, and radii."""
@@ -42,11 +46,16 @@ class Circles:
     def __init__(self, frame: Picture) -> None:
         self._frame, self._side = frame, max(frame.shape[:2])
         self._pyramid = [frame]
+        self._mask: Array | None = None
 
     def filling(self) -> tuple[Array, Array]:
         """Return the one circle that fills the frame, as a ball in a rig does."""
         height, width = self._frame.shape[:2]
         return np.array([complex(width - 1, height - 1) / 2]), np.array([0.42 * min(width, height)])
+
+    def vote_only_in(self, mask: Array) -> None:
+        """Ignore the edges outside a mask, which may be coarser than the frame."""
+        self._mask = mask
 
     def large(self, count: int) -> tuple[Array, Array]:
         """Return the circle that fills the frame, and the `count` large ones that most edges vote for."""
@@ -85,7 +94,10 @@ class Circles:
         scale = side / max(source.shape[:2])
         size = [max(round(length * scale), 4) for length in source.shape[1::-1]]
         coarse = cv2.LUT(resize(source, size), LIFT_SHADOWS)
-        votes = _accumulator(coarse.shape[:2], radii_px, steps).propose(find_edges(coarse).both_ways(), weakest=0.2)
+        edges = find_edges(coarse)
+        if self._mask is not None:
+            edges = edges.within(cv2.resize(self._mask, size, interpolation=cv2.INTER_NEAREST))
+        votes = _accumulator(coarse.shape[:2], radii_px, steps).propose(edges.both_ways(), weakest=0.2)
         x, y, radius = np.reshape(list(islice(votes, count)), (-1, 3)).T
         zoom = self._side / side
         return (x + 0.5 + 1j * (y + 0.5)) * zoom - 0.5 - 0.5j, radius * zoom

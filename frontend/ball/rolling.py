@@ -16,12 +16,15 @@ SAME_POSE = 0.7  # the correlation of the ink: about 0.97 on a ball that only ro
 
 def ink_has_moved(before: Picture, after: Picture, ball: Outline) -> bool:
     """Return whether the ink lies elsewhere on the ball. A ball that only rocked in its pocket has not rolled."""
-    first, second = _ink(before, ball), _ink(after, ball)
-    likeness = cv2.matchTemplate(second, first[PLAY_PX:-PLAY_PX, PLAY_PX:-PLAY_PX], cv2.TM_CCOEFF_NORMED)
-    return bool(likeness.max() < SAME_POSE)
+    return ink_likeness(ink_of(before, ball), ink_of(after, ball)) < SAME_POSE
 
 
-def _ink(frame: Picture, ball: Outline) -> Array:
+def ink_likeness(first: Array, second: Array) -> float:
+    """Return the best correlation of two pictures of ink, as one is moved a little over the other."""
+    return float(cv2.matchTemplate(second, first[PLAY_PX:-PLAY_PX, PLAY_PX:-PLAY_PX], cv2.TM_CCOEFF_NORMED).max())
+
+
+def ink_of(frame: Picture, ball: Outline) -> Array:
     side = max(round(2 * MIDDLE * ball.radius), 1)
     middle = cv2.getRectSubPix(whiteness(frame), (side, side), (ball.x, ball.y))
     small = cv2.GaussianBlur(cv2.resize(middle, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA), (3, 3), 0)

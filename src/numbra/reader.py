@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from numbra.ball.method import method_for
 from numbra.ball.pipeline import BallTrace, trace_ball, trace_balls
-from numbra.ball.watching import watch
 from numbra.errors import ImageError
 from numbra.frontend.image import Source, pages_of
 from numbra.frontend.pdf import PdfPage
@@ -22,6 +21,7 @@ from numbra.results import BallReading, Code, SudokuReading
 from numbra.sudoku.method import page_method_for
 from numbra.sudoku.pipeline import SudokuTrace, trace_sudoku, trace_sudokus
 from numbra.sudoku.watching import watch as watch_pages
+from numbra.tracking.watcher import watch
 
 NEAREST = ":nearest"
 NOTHING_THERE = (Code.NO_BALL, Code.NO_GRID, Code.NO_PUZZLE, Code.DARK_FRAME)

@@ -10,7 +10,8 @@ from itertools import takewhile
 import pytest
 
 from numbra.device.simulator.remote import serve_rig
-from numbra.device.simulator.rig import Rig, RigSettings
+from numbra.device.simulator.rig import Rig
+from numbra.device.simulator.settings import RigSettings
 
 
 def test_simulation_needs_no_config_and_its_log_has_every_draw(numbra, tmp_path):

@@ -16,7 +16,8 @@ from numbra.device.journal.journal import own_journal
 from numbra.device.journal.pictures import picture_folder
 from numbra.device.journal.requests import Request
 from numbra.device.simulator import mechanics
-from numbra.device.simulator.rig import Rig, RigSettings
+from numbra.device.simulator.rig import Rig
+from numbra.device.simulator.settings import RigSettings
 from numbra.device.simulator.simulation import RigCapture, simulated_config
 
 BLANK = load_make("ring-t").model_copy(update={"ink_colour": "ball"})

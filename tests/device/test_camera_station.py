@@ -18,7 +18,7 @@ from numbra.device.journal.pictures import picture_folder
 from numbra.device.journal.requests import Request
 from numbra.device.running import RunOptions
 from numbra.device.simulator.camera_simulation import simulate_camera
-from numbra.device.simulator.rig import RigSettings
+from numbra.device.simulator.settings import RigSettings
 from numbra.errors import StationError
 from numbra.evaluation import evaluate
 from numbra.frontend.video import Video

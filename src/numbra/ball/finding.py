@@ -22,7 +22,9 @@ RIVAL = 0.85  # of the main ball's prominence
 
 def find_all_outlines(scene: BallScene, judge: PrintJudge) -> list[Outline]:
     """Return the circles of every size that may be balls. They may overlap."""
-    return _judged(scene, judge, *scene.circles.large(LARGE_CIRCLES)) + _judged(scene, judge, *scene.circles.small())
+    return judge_circles(scene, judge, *scene.circles.large(LARGE_CIRCLES)) + judge_circles(
+        scene, judge, *scene.circles.small()
+    )
 
 
 def find_main_outlines(scene: BallScene, judge: PrintJudge) -> list[Outline]:
@@ -34,36 +36,26 @@ def find_main_outlines(scene: BallScene, judge: PrintJudge) -> list[Outline]:
             ball.belief > least_belief and ball.radius * ball.visible > share * max(shape[:2]) for ball in outlines
         )
 
-    outlines = _judged(scene, judge, *scene.circles.filling())
+    outlines = judge_circles(scene, judge, *scene.circles.filling())
     if has_one_of(FILLING, CERTAIN):
         return outlines
     centres, radii = scene.circles.large(2 * LARGE_CIRCLES)
     usual = 1 + LARGE_CIRCLES  # the circle that fills the frame comes first
-    outlines = _judged(scene, judge, centres[:FIRST_CIRCLES], radii[:FIRST_CIRCLES])
+    outlines = judge_circles(scene, judge, centres[:FIRST_CIRCLES], radii[:FIRST_CIRCLES])
     if not has_one_of(FILLING, CERTAIN):
-        outlines += _judged(scene, judge, centres[FIRST_CIRCLES:usual], radii[FIRST_CIRCLES:usual])
+        outlines += judge_circles(scene, judge, centres[FIRST_CIRCLES:usual], radii[FIRST_CIRCLES:usual])
     middle = complex(shape[1], shape[0]) / 2
     if not any(ball.belief > CERTAIN and abs(ball.centre - middle) < ball.radius for ball in outlines):
-        outlines += _judged(scene, judge, centres[usual:], radii[usual:])  # a ball that others overlap gets few votes
+        outlines += judge_circles(
+            scene, judge, centres[usual:], radii[usual:]
+        )  # a ball that others overlap gets few votes
     if not has_one_of(CLOSE_UP, BALL):
-        outlines += _judged(scene, judge, *scene.circles.small())
+        outlines += judge_circles(scene, judge, *scene.circles.small())
     return outlines
 
 
-def find_outlines_from(scene: BallScene, judge: PrintJudge, known: list[Outline], least_px: float) -> list[Outline]:
-    """Return the circles of a video's frame, down to a radius.
-
-    Those that are `known` from earlier frames come first.
-    """
-    centres, radii = scene.circles.large(LARGE_CIRCLES // 2)
-    centres, radii = np.append([ball.centre for ball in known], centres), np.append([b.radius for b in known], radii)
-    outlines = _judged(scene, judge, centres, radii)
-    if not any(ball.belief > BALL and ball.radius > least_px for ball in outlines):
-        outlines += _judged(scene, judge, *scene.circles.small(least_px))
-    return outlines
-
-
-def _judged(scene: BallScene, judge: PrintJudge, centres: Array, radii: Array) -> list[Outline]:
+def judge_circles(scene: BallScene, judge: PrintJudge, centres: Array, radii: Array) -> list[Outline]:
+    """Return the circles that may be balls, each corrected to fit, and with its belief."""
     found: list[Outline] = []
     for correction in range(CORRECTIONS):
         if not len(radii):

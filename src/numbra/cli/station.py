@@ -44,6 +44,16 @@ Faults = Annotated[
         ),
     ),
 ]
+Room = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--room",
+        help=(
+            "Simulated, with --camera-only: spare, rack, clutter, screen, queue, fingers, thumb, swap, dark, bump, "
+            "slow, or all."
+        ),
+    ),
+]
 FaultRate = Annotated[float, typer.Option(min=0, max=1, help="Simulated: about this many faults a ball.")]
 Speed = Annotated[float, typer.Option(min=0, help="Simulated: a multiple of real time; 0 is full speed.")]
 MakeName = Annotated[str, typer.Option("--make", help="Simulated: the make of ball.")]
@@ -68,6 +78,7 @@ def run(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The monitor's port; 0 picks a free one.")] = 8750,
     rig: Annotated[Path | None, typer.Option(help="Simulated: use the rig that runs in this folder.")] = None,
     operator: Annotated[bool, typer.Option(help="Simulated: stand in for the operator on a hold.")] = True,
+    room: Room = None,
     faults: Faults = None,
     fault_rate: FaultRate = 0.05,
     speed: Speed = 0,
@@ -83,6 +94,8 @@ def run(
 
     overrides = Overrides(journal, mode and mode.value, recognizer, numbers, link)
     options = RunOptions(balls, shadow, (host, port) if monitor else None, listener(as_json))
+    if room and not camera_only:
+        raise UsageError("--room needs --simulate and --camera-only")
     if not simulate:
         if rig or faults or camera_only:
             raise UsageError(
@@ -92,7 +105,7 @@ def run(
             run_station(overrides.apply(load_config(config or DEFAULT_CONFIG)), options)
         return
     from numbra.device.simulator.camera_simulation import simulate_camera
-    from numbra.device.simulator.rig import RigSettings, parse_faults
+    from numbra.device.simulator.settings import RigSettings, parse_faults, parse_room
     from numbra.device.simulator.simulation import simulate as simulate_carousel
 
     if config:
@@ -102,7 +115,9 @@ def run(
     if rig and camera_only:
         raise UsageError("--rig is a carousel, so it does not go with --camera-only")
     chosen = parse_faults(faults or [], camera_only)
-    settings = RigSettings(seed, make, numbers or DEFAULT_NUMBERS, wear, speed, chosen, fault_rate)
+    settings = RigSettings(
+        seed, make, numbers or DEFAULT_NUMBERS, wear, speed, chosen, fault_rate, room=parse_room(room or [])
+    )
     fonts = None if rig else choose_fonts(None).split()[1]
     simulation = simulate_camera if camera_only else partial(simulate_carousel, remote=rig)
     with stoppable():
@@ -122,7 +137,7 @@ def rig_command(
 ) -> None:
     """Run a simulated rig by itself, for `station run --simulate --rig FOLDER`."""
     from numbra.device.simulator.remote import run_rig
-    from numbra.device.simulator.rig import RigSettings, parse_faults
+    from numbra.device.simulator.settings import RigSettings, parse_faults
 
     settings = RigSettings(seed, make, numbers or DEFAULT_NUMBERS, wear, speed, parse_faults(faults or []), fault_rate)
     fonts = choose_fonts(None).split()[1]

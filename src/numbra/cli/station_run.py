@@ -37,7 +37,8 @@ def print_summary(summary: Summary, as_json: bool) -> None:
     if as_json:
         print_json({"simulation": True, **counts})
     else:
-        print(f"In simulation: {', '.join(f'{count} {name}' for name, count in counts.items() if name != 'faults')}.")
+        shown = ("balls", "held", "wrong", "lost", "duplicated")
+        print(f"In simulation: {', '.join(f'{counts[name]} {name}' for name in shown)}.")
     raise typer.Exit(REFUSED if summary.wrong or summary.lost or summary.duplicated else 0)
 
 

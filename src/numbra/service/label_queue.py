@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from numbra.ball.watching import cut_out, watch
 from numbra.datasets.labels import Case, find_table, is_trusted, load_folder, read_table
 from numbra.errors import ImageError, LabelError, UsageError
 from numbra.frontend.image import list_pictures, save_picture
@@ -15,6 +14,7 @@ from numbra.progress import Progress
 from numbra.reader import Reader
 from numbra.results import grid_line
 from numbra.service.label_table import LabelTable, Row
+from numbra.tracking.watcher import cut_out, watch
 
 SAMPLED = 5  # pictures that are tried as Sudokus, where nothing says what a folder holds
 
@@ -128,7 +128,7 @@ def save_balls_of(video: Path, reader: Reader, progress: Progress) -> Path:
     folder = video.with_name(f"{video.stem}-balls")
     for seen in watch(Video(video).frames(progress.note), reader.method):
         if not (path := folder / f"{video.stem}-{seen.reading.time_s or 0:08.2f}s.png").exists():
-            save_picture(path, cut_out(seen.trace, seen.reading)[0])
+            save_picture(path, cut_out(seen)[0])
     if not folder.is_dir():
         raise LabelError(f"{video}: no ball comes to rest in it")
     progress.note(f"The video's balls are in {folder}.")
