@@ -109,13 +109,14 @@ def tray_row(reader: Reader, folder: Path) -> Row:
     )
 
 
-def video_row(reader: Reader, folder: Path) -> Row:
+def video_row(reader: Reader, data: Path) -> Row:
     def pace(path: Path) -> float:
         capture = cv2.VideoCapture(str(path))
         length_ms = 1e3 * capture.get(cv2.CAP_PROP_FRAME_COUNT) / capture.get(cv2.CAP_PROP_FPS)
         return length_ms / once_ms(lambda: list(reader.watch_balls(path)))
 
-    return "video: the slowest clip, over real time", min(map(pace, folder.glob("*.mp4"))), "at least", 5
+    clips = [*(data / "balls-video").glob("*.mp4"), *(data / "balls-rooms").glob("*.mp4")]
+    return "video: the slowest clip, over real time", min(map(pace, clips)), "at least", 10
 
 
 def enlarge(path: Path, folder: Path) -> Path:

@@ -42,7 +42,7 @@ class Changes:
     def __init__(self, first: Thumbnail) -> None:
         self._levels = first.levels
         self._scale = first.scale
-        self._looks_left = np.full(first.levels.shape[:2], LINGER, np.uint8)
+        self._looks_left: Array = np.full(first.levels.shape[:2], LINGER, np.uint8)
         self._sums = cv2.integral(self.mask)
 
     @property

@@ -73,12 +73,8 @@ class Arrivals:
 
     def _take_unread(self, sighting: Sighting, stage: Stage) -> None:
         now, ball, reason = self._now, sighting.ball, sighting.reading.reason or ""
-        if sighting.arrived:
-            now.arrived.add(ball)
-        elif ball not in now.stops and ball not in now.arrived:
-            known = self._journal.sightings.in_view_at(sighting.place)
-            if known and known.number is None and known.stop is not None and known.game == now.game:
-                now.stops[ball] = known.stop
+        if ball not in now.stops and ball not in now.arrived:
+            self._match_unread(sighting)
         seen = self._journal.sightings.at(now.stops[ball]) if ball in now.stops else None
         is_contested = sighting.reading.code is Code.DISAGREEMENT and seen is not None and seen.number is not None
         if seen and not is_contested:
@@ -91,6 +87,20 @@ class Arrivals:
             self._record(sighting, Doubt.UNREAD, reason)
         elif not stage.is_beside(sighting.place):
             self._record(sighting, Doubt.UNSEEN, f"a ball {NOT_SEEN}, and {reason}")
+
+    def _match_unread(self, sighting: Sighting) -> None:
+        """Note an unread ball's arrival. After a restart, that note says which ball it is."""
+        now, sightings = self._now, self._journal.sightings
+        known = sightings.in_view_at(sighting.place)
+        if sighting.arrived:
+            now.arrived.add(sighting.ball)
+            if sighting.is_in_view:
+                sightings.put_in_view(InView(sighting.place, None, now.game, None))
+        elif known and known.number is None and known.game == now.game:
+            if known.stop is None:
+                now.arrived.add(sighting.ball)
+            else:
+                now.stops[sighting.ball] = known.stop
 
     def _take_read(self, sighting: Sighting, stage: Stage) -> None:
         journal, now, number = self._journal, self._now, sighting.reading.guess

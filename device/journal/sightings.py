@@ -58,7 +58,8 @@ class Sightings:
             SELECT x, y, radius FROM sightings JOIN pockets USING (stop)
             WHERE state IN ('read', 'announced') OR (state = 'held' AND doubt = 'unread') ORDER BY stop DESC LIMIT ?
         """
-        return tuple(Outline(*row) for row in reversed(self._db.run(select, count)))
+        unread = self._db.run("SELECT x, y, radius FROM in_view WHERE number IS NULL AND stop IS NULL")
+        return tuple(Outline(*row) for row in [*reversed(self._db.run(select, count)), *unread])[-count:]
 
     def numbers_read(self, game: int) -> set[int]:
         """Return what the camera read on the balls of a game that are drawn or held, whatever they were called as."""

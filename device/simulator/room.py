@@ -104,7 +104,8 @@ class Room:
 
     def background(self) -> Picture:
         """Return the next frame, with all that lies behind the holder."""
-        frame, self._tick = self._backdrop.copy(), next(self._clock)
+        frame: Picture = self._backdrop.copy()
+        self._tick = next(self._clock)
         if Situation.CLUTTER in self.situations:
             draw_clock_hands(frame, CLOCK, CLOCK_PX, 36500 + self._tick / FPS)
         reach = 0.45 * complex(*CLOSE_VIEW)

@@ -74,7 +74,9 @@ class Night:
             for number in chance.sample(range(41, 49), 4):
                 yield from self._clear()
                 self.drawn.setdefault(self.journal.last_game(), []).append(number)
-                yield from chance.choice([self._plainly, self._plainly, self._blank, self._misread, self._unseen])(number)
+                yield from chance.choice([self._plainly, self._plainly, self._blank, self._misread, self._unseen])(
+                    number
+                )
                 assert not self._uncalled()
                 room.balls[room.SCREEN] = room.Thing(number, room.balls[room.HOLDER].reads)
                 yield from room.wait(1)

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from numbra import Reader, UsageError
-from numbra.ball import watching
 from numbra.device.config import CameraSettings, Config, GameSettings, Overrides, ReadingSettings, load_config
 from numbra.device.game.camera_station import CameraStation
 from numbra.device.journal.journal import open_journal, own_journal
@@ -21,7 +20,11 @@ from numbra.device.simulator.camera_simulation import simulate_camera
 from numbra.device.simulator.settings import RigSettings
 from numbra.errors import StationError
 from numbra.evaluation import evaluate
+from numbra.frontend import video
 from numbra.frontend.video import Video
+from numbra.tracking import deciding
+
+THERE = ("there", 47)  # in the holder from the first frame
 
 
 class Booth:
@@ -30,9 +33,9 @@ class Booth:
     def __init__(self, journal, film):
         self.journal, self.film, self.answers = journal, film, []
 
-    def play(self, *script, requests=None, shadow=None, **settings):
+    def play(self, *script, requests=None, shadow=None, room="", **settings):
         config = Config(journal=self.journal.db.path, camera=CameraSettings(), **settings)
-        frames, steps, posted = self.film(*script), iter(range(10**6)), []
+        frames, steps, posted = self.film(*script, room=room), iter(range(10**6)), []
 
         def go_on():
             if details := (requests or {}).get(step := next(steps)):
@@ -75,7 +78,7 @@ def test_a_held_ball_that_is_then_turned_answers_its_own_hold(booth):
 def test_balls_after_an_unread_one_wait_their_turn_even_across_a_restart(booth):
     assert booth.play(-47, 1.0, 23, 1.0, 72, 1.0) == []
     assert booth.hold.code == "unreadable"
-    assert booth.play(72, 1.0, requests={1: {"action": "number", "number": 47}}) == [47, 23, 72]
+    assert booth.play(("there", 72), 1.0, requests={1: {"action": "number", "number": 47}}) == [47, 23, 72]
     assert [draw.source for draw in booth.journal.draws()] == ["operator", "model:cnn", "model:cnn"]
 
 
@@ -100,12 +103,12 @@ def test_the_operator_types_a_ball_with_no_hold_and_it_is_called_once(booth):
 
 def test_a_typed_number_that_the_camera_then_contradicts_is_held(booth):
     assert booth.play(-47, 1.0, "turn", 1.0, requests={10: {"action": "call", "number": 74}}) == [74]
-    assert "called as 74 now reads 47" in booth.hold.reason
+    assert "reads 47, but 74 was typed" in booth.hold.reason
 
 
 def test_a_called_ball_that_is_swapped_while_it_is_turned_is_held(booth, monkeypatch):
-    monkeypatch.setattr(watching, "SURE", 1)  # one pose is then never enough, however clear its print
-    assert booth.play(47, 1.0, "turn", [23], 1.0, "take", 1.0) == [47]
+    monkeypatch.setattr(deciding, "SURE", 1)  # one pose is then never enough, however clear its print
+    assert booth.play(47, 1.0, "turn", ("there", 23), 1.0, "take", 1.0) == [47]
     assert "has read as 47 and as 23" in booth.hold.reason
 
 
@@ -127,10 +130,57 @@ def test_a_ball_shown_during_a_pause_is_called_on_resuming(booth):
 def test_a_ball_left_in_the_holder_is_not_called_in_the_next_game_unasked(booth):
     requests = {14: {"action": "start"}}
     assert booth.play(47, 2.0, requests=requests, game=GameSettings(start="never")) == []
-    assert "before the game started" in booth.hold.reason
-    assert booth.play(47, 2.0, requests={1: {"action": "number", "number": 47}, 14: {"action": "end"}}) == [47]
-    assert booth.play(47, 2.0, game=GameSettings(start="always")) == [47]
-    assert "the game before" in booth.hold.reason
+    assert "not seen to arrive" in booth.hold.reason
+    assert booth.play(THERE, 2.0, requests={1: {"action": "number", "number": 47}, 14: {"action": "end"}}) == [47]
+    assert booth.play(THERE, 2.0, game=GameSettings(start="always")) == [47]
+    assert "not seen to arrive" in booth.hold.reason
+
+
+def test_a_corrected_ball_that_is_still_there_after_a_restart_is_no_new_draw(booth):
+    correction = {"action": "correct", "sequence": 2, "number": 74}
+    assert booth.play(23, 1.0, 47, 1.5, requests={29: correction}) == [23, 74]
+    assert (booth.play(THERE, 2.0), booth.hold) == ([23, 74], None)
+
+
+def test_the_doctors_ball_is_held_once_and_stays_void_after_a_restart(booth):
+    assert booth.play(THERE, 1.0) == []
+    assert "not seen to arrive" in booth.hold.reason
+    assert booth.play(THERE, 1.0, requests={1: {"action": "void"}}) == []
+    assert (booth.play(THERE, 1.0, 23, 1.0), booth.hold) == ([23], None)
+
+
+def test_a_hold_from_before_a_restart_is_answered_by_turning_the_ball(booth):
+    assert booth.play(-47, 3.5) == []
+    assert booth.play(("there", -47), 1.0, "turn", 1.0) == [47]
+    assert (booth.journal.holds.answer(1), booth.journal.count_voids(1)) == ("the camera read 47", 0)
+
+
+def test_a_missed_ball_that_is_typed_leaves_the_unread_one_its_turn_and_its_picture(booth):
+    requests = {15: {"action": "call", "number": 23}, 42: {"action": "number", "number": 47}}
+    assert booth.play(-47, 4.5, requests=requests) == [23, 47]
+    assert [bool(draw.pictures) for draw in booth.journal.draws()] == [False, True]
+
+
+def test_a_typed_ball_that_never_reads_is_called_once(booth):
+    requests = {15: {"action": "call", "number": 47}, 42: {"action": "number", "number": 47}}
+    assert (booth.play(-47, 4.5, requests=requests), booth.hold, booth.answers) == ([47], None, ["ok", "ok"])
+
+
+@pytest.mark.parametrize(("answer", "draws"), [("number", [47]), ("call", [4, 47])])
+def test_a_digit_that_was_half_of_a_number_is_a_hold_that_corrects_it(booth, answer, draws):
+    script = [4, 1.0, "turn", ("there", 47), 1.5]
+    assert booth.play(*script) == [4]
+    assert "answer 47 to correct" in booth.hold.reason
+    assert (booth.play(THERE, 1.0, requests={1: {"action": answer, "number": 47}}), booth.hold) == (draws, None)
+
+
+def test_a_game_is_called_in_a_full_room_and_a_restart_adds_nothing(booth):
+    room = "spare rack clutter screen"
+    script = [1.0, 47, 1.0, "screen", 0.5, "rack", 0.5, ("fingers", 23), 1.5, "screen", "pocket", 72, 1.0]
+    assert booth.play(*script, room=room, requests={9: {"action": "void"}}) == [47, 23, 72]
+    assert booth.play(("there", 72), "screen", 1.5, room=room) == [47, 23, 72]
+    assert booth.journal.holds.count_stops() == 1  # the spare ball
+    assert "may have been missed" in booth.journal.notices.current()[0].text
 
 
 @pytest.mark.parametrize("text", ["", "[camera]\n[motors]\nroll = 90", "[board]\nport = 'p'\n[camera]\nmirror = true"])
@@ -171,6 +221,12 @@ def test_a_real_stream_that_drops_and_a_kill_neither_lose_nor_double_a_ball(film
         with open_journal(tmp_path / "station.db") as journal:
             return [event.detail for event in journal.events() if event.kind == kind]
 
+    def confirm(hold, number):
+        assert f"ball {number} was in view" in until(lambda: events("hold")[hold - 1 :])[0]
+        with open_journal(tmp_path / "station.db") as journal:
+            journal.requests.ask(Request(action="number", hold=hold, number=number))
+        until(lambda: len(events("draw")) == hold)
+
     with ExitStack() as stack:
 
         def start():
@@ -181,11 +237,11 @@ def test_a_real_stream_that_drops_and_a_kill_neither_lose_nor_double_a_ball(film
 
         stream.frame, station = pictures[47], start()
         assert "STARTED" in station.stderr.readline()
-        until(lambda: events("draw"))
+        confirm(1, 47)
         stream.frame = None
         until(lambda: events("fault"))
         stream.frame = pictures[23]
-        until(lambda: len(events("draw")) == 2)
+        confirm(2, 23)
         station.kill()
         said = station.stderr.read()
         stream.frame = None
@@ -196,12 +252,39 @@ def test_a_real_stream_that_drops_and_a_kill_neither_lose_nor_double_a_ball(film
         time.sleep(0.8)
         stream.frame = pictures[72]
         until(lambda: len(events("draw")) == 3)
-    assert (events("draw"), events("hold")) == (["1 1 47", "1 2 23", "1 3 72"], [])
+    assert (events("draw"), len(events("hold"))) == (["1 1 47", "1 2 23", "1 3 72"], 2)
     assert "s3cret" not in said + (tmp_path / "station.db").read_text("latin-1")
 
 
+def test_a_stream_that_repeats_one_picture_is_a_fault_and_is_still_read(film, stream, booth, monkeypatch):
+    monkeypatch.setattr(video, "FROZEN_S", 0.5)
+    journal, stream.frame, deadline = booth.journal, film(0.1)[0][1], time.monotonic() + 30
+    station = CameraStation(Config(journal=journal.db.path, camera=CameraSettings()), Video(stream.url), journal)
+    ball = film(47, 0.1)[-1][1]
+
+    def go_on():
+        if any("repeats one picture" in event.detail for event in journal.events()):
+            stream.frame = ball
+        return not journal.draws() and time.monotonic() < deadline
+
+    station.run(go_on)
+    assert [draw.number for draw in journal.draws()] == [47]
+    assert ["may have been missed" in notice.text for notice in journal.notices.current()] == [True]
+
+
 def test_the_simulated_hall_goes_on_where_the_last_run_stopped(command, tmp_path):
-    options = ["--camera-only", "--numbers", "20-25", "--faults", "drop", "--fault-rate", "1", "--json"]
+    options = [
+        "--camera-only",
+        "--numbers",
+        "20-25",
+        "--faults",
+        "drop",
+        "--fault-rate",
+        "1",
+        "--room",
+        "all",
+        "--json",
+    ]
     for _ in range(2):
         done = command("station", "run", "--simulate", "--balls", 4, "--journal", tmp_path / "hall.db", *options)
     summary = json.loads(done.stdout.splitlines()[-1])

@@ -47,7 +47,9 @@ def random_night(room, chance, expected):
         expected.append(ball.reads)
         if ball.reads:
             room.balls[room.SCREEN] = room.Thing(number, number)
-        for mishap in chance.sample([room.cover(1), room.darken(8), room.cover(2, place=room.CLOCK)], chance.randrange(3)):
+        for mishap in chance.sample(
+            [room.cover(1), room.darken(8), room.cover(2, place=room.CLOCK)], chance.randrange(3)
+        ):
             yield from mishap
             yield from room.wait(0.6)
 

@@ -31,6 +31,35 @@ def test_each_ball_that_comes_to_rest_gives_one_reading(reader, film, script, ex
     assert told(reader.watch_balls(film(*script))) == expected
 
 
+@pytest.mark.parametrize(
+    ("room", "script", "expected"),
+    [
+        ("spare", (1.0, 47, 1.0, "take", 0.5, 23, 1.0), [58, 47, 23]),  # what lies there at first is read once
+        ("clutter", (1.0, 47, 1.0, "bump", 1.0, "take", 0.5, -23, 1.0, 72, 1.0), [47, "unread", 72]),
+        ("rack", (47, 1.0, "rack", 0.5, 23, 1.0, "pocket", 1.0, 72, 1.0, "pocket", 1.0), [47, 23, 72]),
+        ("screen", (47, 1.0, "screen", 1.0, "take", 23, 1.0, "screen", 1.0, "take", 1.0), [47, 23]),
+        ("queue", (47, 1.0, ("queue", 23), 1.0, "take", "move up", 1.0), [47, 23]),
+        ("queue", (47, 1.0, ("queue", -72), 1.0, "take", "move up", 1.0), [47, "unread"]),
+        ("fingers", (0.5, ("fingers", 47), 1.5, "take", ("fingers", -23), 1.5, "take", 2.0), [47, "unread"]),
+        ("swap", (-47, 1.0, ("swap", -23), 1.0, ("swap", 7), 1.0, ("swap", 72), 1.0), ["unread", "unread", 7, 72]),
+        ("dark", (47, 1.0, "dark", 1.0, -23, 1.0, "dark", "turn", 1.0), [47, 23]),
+    ],
+)
+def test_no_ball_is_lost_or_doubled_in_an_ordinary_room(reader, film, room, script, expected):
+    assert told(reader.watch_balls(film(*script, room=room))) == expected
+
+
+def test_two_frames_a_second_are_enough(reader, film):
+    frames = film(0.5, 47, 2.0, "take", 1.0, -23, 2.0, 72, 2.0)[::5]
+    assert told(reader.watch_balls(frames)) == [47, "unread", 72]
+
+
+def test_a_ball_that_is_turned_reads_where_one_pose_is_not_enough(reader, film):
+    frames = film(47, 1.0, "turn", 1.0, "turn", 1.0)
+    best = max(reader.read_ball(frame).confidence for _, frame in frames[4:])
+    assert told(Reader(threshold=(1 + best) / 2).watch_balls(frames)) == [47]
+
+
 def test_a_ball_is_called_within_a_second_of_showing_a_print(reader, film):
     hidden = film(-47, 2.0)
     (ball,) = reader.watch_balls(film(-47, 2.0, "turn", 2.0))

@@ -11,7 +11,8 @@ CREATE TABLE sightings (
     half_of INTEGER  -- the stop at which this ball was called by one of its digits
 );
 
--- The balls that have been dealt with, and have not been seen to leave. A restart finds them here.
+-- The balls that have been dealt with, or have arrived unread, and have not been seen to leave.
+-- A restart finds them here.
 CREATE TABLE in_view (
     x REAL NOT NULL,
     y REAL NOT NULL,

@@ -20,7 +20,7 @@ from numbra.frontend.ball.scene import BallScene
 from numbra.frontend.changes import Changes, Thumbnail
 from numbra.frontend.room import Room
 from numbra.frontend.video import Frame
-from numbra.tracking.looks import SAME_PLACE, Detection, Look, Read
+from numbra.tracking.looks import READINGS, SAME_PLACE, SLOW_LOOKS_S, Detection, Look, Read
 
 LEAST_RADIUS_PX, LEAST_RADIUS = 30, 0.03  # of a ball that is looked for; the second is of the view's longer side
 SMALL_VIEW_RADIUS = 0.09  # of the shorter side: in a small view, this is enough
@@ -33,12 +33,10 @@ KNOWN = 0.99  # the belief from which no other circle is sought on a ball
 WORTH_SEARCHING = 0.15  # the share of a circle's square that must have changed; a black ball may show only its print
 UNCHANGED = 0.01
 SEARCH_ALL_S = 2.0  # how often the whole frame is searched, for a ball that hardly differs from what it hides
-READINGS = 4  # of one unchanged face
 READ_AGAIN_S = 0.3  # how often a ball is read while it only sways, or a finger moves on it
 MOST_READINGS = 4  # in one look, so that a full rack does not hold up the ball in the holder
 RELIT = 1.3  # a face that is this many times brighter or darker is read again
 FLYING = 0.6  # in radii a look: such a ball is a blur, and is not read
-SLOW_LOOKS_S = 0.25  # unless the looks are this far apart
 
 
 def least_radius(shape: Sequence[int]) -> float:
@@ -70,6 +68,7 @@ class Detector:
     def __init__(self, method: Method) -> None:
         self._method = method
         self._room: Room | None = None
+        self._first_places: list[Outline] = []
         self._balls: list[_Ball] = []
         self._thumbnails: WeakKeyDictionary[Detection, Thumbnail] = WeakKeyDictionary()
         self._looked_s = self._searched_s = -math.inf
@@ -106,7 +105,8 @@ class Detector:
     def _start(self, picture: Picture, thumbnail: Thumbnail) -> None:
         self._room = Room(picture)
         self._changes = Changes(thumbnail)
-        self._first_places: list[Outline] = []
+        self._first_places = []
+        self._balls = [_Ball(ball.place, ball.face) for ball in self._balls]
         self._searched_s = -math.inf
 
     def _outlines(self, scene: BallScene, time_s: float) -> list[Outline]:

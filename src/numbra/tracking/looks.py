@@ -10,6 +10,8 @@ from numbra.frontend.video import Frame
 from numbra.results import BallReading, Code
 
 SAME_PLACE = 0.4  # in radii
+SLOW_LOOKS_S = 0.25  # between looks that are further apart, a ball can come or go unseen
+READINGS = 4  # that one unchanged face gets, and that a track keeps
 
 
 class Appearance(Protocol):

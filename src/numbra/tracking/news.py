@@ -15,6 +15,7 @@ class News(Enum):
     CALLED = auto()
     READ_LATE = auto()  # it reads after all, but has had its refusal
     REPEATED = auto()  # a known ball is in another place, or on a screen
+    FOUND = auto()  # it reads, but lay in the background from the start
     STILL_THERE = auto()  # a known ball is in view as a new watch begins
     COMPLETED = auto()  # a refusal: the digit that was called is half of this ball's number
     LEFT = auto()

@@ -3,13 +3,14 @@
 Where a ball may have been swapped, its track ends and another begins. Time is counted in seconds of usable picture.
 """
 
+import math
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from numbra.ball.finding import BALL
 from numbra.frontend.ball.outline import Outline
 from numbra.frontend.ball.rolling import SAME_POSE
-from numbra.tracking.looks import SAME_PLACE, Detection, Look, Read
+from numbra.tracking.looks import READINGS, SAME_PLACE, SLOW_LOOKS_S, Appearance, Detection, Look, Read
 
 LONGEST_STEP_S = 1.1  # between two looks; a longer one is darkness or lost frames, and stops the clock
 REACH = 1.5  # in radii: how far a ball is followed from one look to the next, and how far it drifts within one stay
@@ -17,10 +18,9 @@ REACH_BY_FACE = 4.0  # and how far if it looks the same, as when the camera is b
 SWAY_RADII_PER_S = 4.0  # a ball that moves faster is not being shown
 SWAY = 1.0  # in radii: how far from where it vanished a ball may reappear
 SAME_SIZE = 1.18  # the most by which a ball's radius changes from one look to the next; a hand over it is larger
-REST_S = 0.18
+REST_S = 0.25
 FORGOTTEN_S = 60.0
 OTHER_FACE = 0.35  # a likeness below that which a thumb on one digit leaves
-KEPT_READINGS = 5
 
 
 class Phase(Enum):
@@ -65,12 +65,14 @@ class Track:
     first_s: float
     entry: Outline
     latest: Detection
+    still_face: Appearance
     seen_s: float
     furthest: Outline
     anchor: Outline
     stay_began_s: float
     phase: Phase = Phase.MOVING
     last_step: complex = 0j
+    changed_s: float = -math.inf  # when its face last changed suddenly
     rest: Detection | None = None
     readings: tuple[Read, ...] = ()
     likenesses: tuple[float, ...] = ()
@@ -86,8 +88,13 @@ class Track:
         return replace(self.place, x=self.place.x + self.last_step.real, y=self.place.y + self.last_step.imag)
 
     @property
+    def came_in(self) -> bool:
+        """Whether it was seen on its way, and did not just appear where it is."""
+        return self.entry.radii_from(self.place) > SWAY
+
+    @property
     def has_arrived(self) -> bool:
-        return self.is_new and (self.entry.radii_from(self.place) > 1 or not self.latest.lay_there)
+        return self.is_new and (self.came_in or not self.latest.lay_there)
 
     @property
     def stayed_s(self) -> float:
@@ -115,11 +122,11 @@ class Tracks:
 
 def follow(before: Tracks, look: Look) -> Tracks:
     step_s = 0.0 if before.time_s is None else look.time_s - before.time_s
-    is_unbroken = 0 <= step_s <= LONGEST_STEP_S
+    is_unbroken = 0 <= step_s <= LONGEST_STEP_S and not look.is_first
     clock_s = before.clock_s + (step_s if is_unbroken else 0)
     live = [track for track in before.tracks if track.phase is not Phase.GONE]
     if look.is_first:
-        live = [replace(track, is_new=False) for track in live]
+        live = [replace(track, is_new=False, readings=()) for track in live]
     links = _link(live, look.balls, is_unbroken)
     sway = min(max(SWAY_RADII_PER_S * step_s, SAME_PLACE), REACH)
 
@@ -153,6 +160,7 @@ def _begin(new_id: int, ball: Detection, look: Look, clock_s: float) -> Track:
         first_s=clock_s,
         entry=ball.place,
         latest=ball,
+        still_face=ball.face,
         seen_s=clock_s,
         furthest=ball.place,
         anchor=ball.place,
@@ -189,8 +197,9 @@ def _cost(track: Track, ball: Detection, distance: float, is_unbroken: bool) -> 
     if ball.face.likeness(track.latest.face) > SAME_POSE:
         return distance
     if track.phase is Phase.HIDDEN:
-        assert track.rest
-        return distance if ball.face.likeness(track.rest.face) > SAME_POSE else None  # its last face may be half hidden
+        return (
+            distance if ball.face.likeness(track.still_face) > SAME_POSE else None
+        )  # its last face may be half hidden
     return distance + REACH if is_unbroken and distance < REACH else None
 
 
@@ -209,10 +218,14 @@ def _seen_again(track: Track, ball: Detection, clock_s: float, sway: float) -> T
         track = replace(track, is_new=track.is_new or not track.rest)  # it was still on its way in
     elif ball.place.radii_from(track.anchor) > REACH:
         track = replace(track, anchor=ball.place, stay_began_s=clock_s, rest=track.rest and ball)
+    if len(track.likenesses) == 3 and min(track.likenesses) > SAME_POSE:
+        track = replace(track, still_face=ball.face)
+    if _is_sudden(track.likenesses, SAME_POSE):
+        track = replace(track, changed_s=clock_s)
     if ball.read:
-        track = replace(track, readings=(*track.readings[1 - KEPT_READINGS :], ball.read))
+        track = replace(track, readings=(*track.readings[1 - READINGS :], ball.read))
     if track.phase is Phase.MOVING and track.stayed_s >= REST_S:
-        track = replace(track, rest=ball).after(Step.STAYED)
+        track = replace(track, rest=ball, still_face=ball.face).after(Step.STAYED)
     return track
 
 
@@ -222,10 +235,14 @@ def _may_be_swapped(before: Track, after: Track) -> bool:
         return False
     if before.phase is Phase.MOVING:
         return after.place.radii_from(before.rest.place) < SAME_PLACE
-    if len(after.likenesses) < 3:
-        return False
-    earlier, change, later = after.likenesses
-    return change < OTHER_FACE and min(earlier, later) > SAME_POSE
+    if after.seen_s - before.seen_s > SLOW_LOOKS_S and len(after.likenesses) > 1:  # too few looks to see it turn
+        return after.likenesses[-1] < OTHER_FACE and after.likenesses[-2] > SAME_POSE
+    return _is_sudden(after.likenesses, OTHER_FACE)
+
+
+def _is_sudden(likenesses: tuple[float, ...], below: float) -> bool:
+    """Return whether a face changed between two looks, and was still before and after. Turning takes longer."""
+    return len(likenesses) == 3 and likenesses[1] < below and min(likenesses[0], likenesses[2]) > SAME_POSE
 
 
 def _in_its_place(track: Track, new_id: int, look: Look) -> Track:

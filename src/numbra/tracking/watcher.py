@@ -49,7 +49,7 @@ class Watcher:
 
     @property
     def stage(self) -> Stage:
-        return self._decider.stage
+        return self._decider.memory.stage
 
 
 def watch(frames: Iterable[Frame], method: Method) -> Iterator[Sighting]:

@@ -1,15 +1,12 @@
-"""What is known of each track's ball, and which other ball it may be. A ball's identity is its number."""
+"""What is known of the ball on a track."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from numbra.ball.finding import overlap
 from numbra.frontend.ball.outline import Outline
 from numbra.tracking.evidence import Poses
 from numbra.tracking.looks import Appearance, Read
-from numbra.tracking.stage import NEARBY
-from numbra.tracking.tracks import IN_VIEW, Phase, Track
+from numbra.tracking.tracks import IN_VIEW, Track
 
 SUCCESSION_S = 0.6  # a ball that appears this soon after one has left its place may be the same
 
@@ -48,7 +45,13 @@ class Ball:
     told_at: Outline | None = None
     rivals: tuple[Read, ...] = ()
     lay_there: bool = False
+    is_confirmed: bool = False  # it has shown its number during this watch
+    swapped_in: bool = False  # it took another's place on the same track, during this watch
     face_aside: Appearance | None = None  # as it was set aside
+
+    @property
+    def place(self) -> Outline:
+        return self.track.place
 
     @property
     def number(self) -> int | None:
@@ -59,8 +62,24 @@ class Ball:
         return self.poses.clearest.reading.guess if self.poses.clearest else None
 
     @property
+    def confidence(self) -> float:
+        return self.poses.clearest.reading.confidence if self.poses.clearest else 0.0
+
+    @property
+    def has_arrived(self) -> bool:
+        return self.swapped_in or self.track.has_arrived
+
+    @property
     def is_in_view(self) -> bool:
         return self.gone_s is None and self.track.phase in IN_VIEW
+
+    def gone_for_s(self, clock_s: float) -> float:
+        return 0.0 if self.gone_s is None else clock_s - self.gone_s
+
+    def take_over(self, earlier: "Ball") -> None:
+        """Become the unread ball of an earlier track, which is then owed nothing."""
+        self.id, self.status = earlier.id, earlier.status
+        earlier.status = Status.PASSING
 
     def had_left_before(self, other: "Ball") -> bool:
         return self.gone_s is not None and self.gone_s <= other.track.first_s - SUCCESSION_S
@@ -68,30 +87,3 @@ class Ball:
 
 def is_half(digit: int | None, number: int | None) -> bool:
     return digit is not None and number is not None and digit < 10 <= number and str(digit) in str(number)
-
-
-def vanished_at(ball: Ball, others: Sequence[Ball]) -> Ball | None:
-    """Return the ball that was last seen where this one first was, unless it was seen to leave well before."""
-    gone = [other for other in others if other.status is not Status.PASSING and not other.is_in_view]
-    ends = ball.track.entry, ball.track.place
-    here = [other for other in gone if all(overlap(place, other.track.place) for place in ends)]
-    last = max(here, key=lambda other: other.track.seen_s, default=None)
-    return None if not last or last.had_left_before(ball) else last
-
-
-def known_as(ball: Ball, number: int, others: Sequence[Ball]) -> Ball | None:
-    """Return the ball with this number that this one repeats, unless that has made way and is being shown anew."""
-    if ball.before and ball.before.number == number:
-        return ball.before
-    place = ball.track.place
-    for other in others:
-        if other is ball or other.number != number:
-            continue
-        stays_put = other.gone_s is None and other.track.phase in (Phase.RESTING, Phase.HIDDEN)
-        lies_elsewhere = stays_put and other.track.place.radii_from(place) > NEARBY
-        if other.lay_there and lies_elsewhere and ball.track.has_arrived:  # a sign, or a spare ball of another set
-            continue
-        is_in_its_place = other.called_at is not None and place.radii_from(other.called_at) < NEARBY
-        if not (is_in_its_place and (lies_elsewhere or other.had_left_before(ball))):
-            return other
-    return None
