@@ -109,13 +109,13 @@ def tray_row(reader: Reader, folder: Path) -> Row:
     )
 
 
-def video_row(reader: Reader, data: Path) -> Row:
+def video_row(reader: Reader, folders: list[Path]) -> Row:
     def pace(path: Path) -> float:
         capture = cv2.VideoCapture(str(path))
         length_ms = 1e3 * capture.get(cv2.CAP_PROP_FRAME_COUNT) / capture.get(cv2.CAP_PROP_FPS)
         return length_ms / once_ms(lambda: list(reader.watch_balls(path)))
 
-    clips = [*(data / "balls-video").glob("*.mp4"), *(data / "balls-rooms").glob("*.mp4")]
+    clips = [clip for folder in folders for clip in folder.glob("*.mp4")]
     return "video: the slowest clip, over real time", min(map(pace, clips)), "at least", 10
 
 
@@ -132,7 +132,7 @@ def main() -> bool:
     parser.add_argument("balls", type=Path)
     parser.add_argument("sudokus", type=Path)
     parser.add_argument("--trays", type=Path, help="a folder of pictures of many balls")
-    parser.add_argument("--videos", type=Path, help="a folder of .mp4 clips of a ball holder")
+    parser.add_argument("--videos", type=Path, nargs="+", help="folders of .mp4 clips of a ball holder")
     options = parser.parse_args()
     cv2.setNumThreads(1)
     reader = Reader(threads=1)

@@ -7,7 +7,7 @@ from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.outline import Outline
 from numbra.frontend.image import resize, to_grey
 
-RADIUS_PX = 20  # of a circle, as it is compared
+RADIUS_PX = 28  # of a circle, as it is compared
 MIDDLE = 0.75  # half the side of the square that is compared, in its radii
 BUMP = 0.06  # of the view's longer side: how far the camera may have been knocked since
 

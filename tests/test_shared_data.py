@@ -41,6 +41,16 @@ def test_bars_are_met_with_nothing_wrong(folder, options):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+def test_rooms_meet_their_bar_and_only_a_covered_digit_is_called_wrong():
+    command = [sys.executable, SHARED / "score.py", SHARED / "data" / "balls-rooms", "--list"]
+    lines = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
+    assert [
+        line for line in lines if line.startswith("WRONG") and not re.fullmatch(r"WRONG thumb.* called \d", line)
+    ] == []
+    right, total = map(int, re.search(r"right (\d+)/(\d+)", lines[-1]).groups())
+    assert right >= 0.97 * total
+
+
 def test_many_balls_meet_their_bar_and_only_an_unlisted_underlined_nine_is_extra():
     command = [sys.executable, SHARED / "score.py", SHARED / "data" / "balls-many", "--list"]
     lines = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()

@@ -83,7 +83,7 @@ class Reader:
     def watch_balls(
         self, source: VideoSource, *, region: Region | None = None, mirror: bool = False, progress: Progress = SILENT
     ) -> Iterator[BallReading]:
-        """Yield one reading for each ball that comes to rest before a camera: a call, or a refusal once it has left.
+        """Yield one reading for each ball that is shown to a camera: a call, or a refusal once it has left.
 
         Args:
             source: a webcam's number, a video file, an RTSP or MJPEG address, or frames. A frame is an array, or its

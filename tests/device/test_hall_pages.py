@@ -170,6 +170,39 @@ def test_the_operator_sees_the_live_view_and_types_a_ball(hall, browser):
         look_at(page, "camera-monitor")
 
 
+def test_balls_that_wait_behind_a_pause_are_shown_and_not_said_to_be_called(hall, browser):
+    with hall() as running, screen(browser, 820, 1100) as page:
+        running.show(12, 0.6)
+        running.ask("pause")
+        running.show(35, 0.6)
+        page.goto(f"{running.root}#{running.token}")
+        page.fill("#typed", "61")
+        page.press("#typed", "Enter")
+        expect(page.locator("#waiting")).to_have_text("Not called yet: 35, 61")
+        expect(page.locator("#message")).to_have_text("61 will be called.")
+        expect(page.locator("#last")).to_have_text("12")
+        running.ask("resume")
+        expect(page.locator("#last")).to_have_text("61")
+        expect(page.locator("#waiting")).to_be_hidden()
+
+
+def test_a_hold_offers_the_correction_and_a_notice_stays_until_it_is_dismissed(hall, browser, until):
+    with hall() as running, screen(browser, 1180, 820) as page:
+        running.show(4, 1.0, "turn", ("there", 47), 1.5)
+        running.camera.trouble = "the stream dropped"
+        page.goto(f"{running.root}#{running.token}")
+        expect(page.locator("#camera")).to_contain_text("the stream dropped")
+        running.camera.trouble = None
+        expect(page.locator("#notices")).to_contain_text("balls may have been missed")
+        expect(page.locator("#offer")).to_have_text("Correct draw 1 from 4 to 47")
+        look_at(page, "half-number")
+        page.click("#offer")
+        expect(page.locator("#order")).to_have_text("1:\u00a047")
+        page.reload()
+        page.click("#notices button")
+        expect(page.locator("#notices")).to_be_empty()
+
+
 def test_the_report_holds_the_whole_game_and_flags_pictures_that_changed(hall, browser, command, tmp_path):
     with hall() as running:
         running.show(12, 0.6, -35, 1.0, 47, 0.6, 23, 0.6, 72, 0.6)

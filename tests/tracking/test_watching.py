@@ -77,6 +77,12 @@ def test_a_cut_from_one_ball_to_another_gives_both(reader, film):
     assert told(reader.watch_balls(frames)) == [47, 23]
 
 
+def test_balls_that_are_placed_the_same_way_up_under_a_hand_are_told_apart(reader, film):
+    numbers = (23, 72, 68, 36, 39)  # with one seed, all lie alike
+    frames = [frame for number in numbers for _, frame in film(("there", number), "hand", 1.5, "hand")[4:-3]]
+    assert [ball.guess for ball in reader.watch_balls(frames)] == list(numbers)
+
+
 def test_a_push_that_is_over_in_a_blur_gives_both(reader, film):
     first, second = ([frame for _, frame in film(number, 1.5)[-15:]] for number in (47, 23))
     blur = cv2.blur(first[-1], (201, 1))

@@ -24,7 +24,7 @@ def watch(
     recognizer: RecognizerName = "cnn",
     as_json: Json = False,
 ) -> None:
-    """Read each ball that comes to rest before a camera, or each puzzle, once.
+    """Read each ball that is shown to a camera, or each puzzle, once.
 
     A live source is watched until Ctrl-C.
     """
@@ -41,7 +41,7 @@ def watch(
                 text = ball_text(reading) if isinstance(reading, BallReading) else sudoku_text(reading, False, True)
                 print(f"{reading.time_s:.1f} s: {text}", flush=True)
     if not accepted:
-        note("Nothing came to rest in view. If it is small in the picture, narrow the view with --region.")
+        note("Nothing was shown. If it is small in the picture, narrow the view with --region.")
     raise typer.Exit(0 if accepted and all(accepted) else REFUSED)
 
 

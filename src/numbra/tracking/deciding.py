@@ -7,7 +7,7 @@ from numbra.ball.finding import overlap
 from numbra.frontend.ball.outline import Outline
 from numbra.results import Code
 from numbra.tracking.balls import OWED_A_VERDICT, SUCCESSION_S, UNREAD, Ball, Status, is_half
-from numbra.tracking.evidence import AGREEING, AMONG, Poses, disagreement, is_mirrored, steady_reading
+from numbra.tracking.evidence import AGREEING, AMONG, Poses, disagreement, is_mirrored, steady_guess, steady_reading
 from numbra.tracking.looks import Read
 from numbra.tracking.memory import Memory
 from numbra.tracking.news import News, Sighting
@@ -100,7 +100,8 @@ class Decider:
             return
         sure = steady_reading(track.readings, AGREEING if ball.has_arrived else AMONG)
         if ball.read:
-            self._read_again(ball, ball.read, sure or ball.read)
+            likely = steady_guess(track.readings) if self._has_just_changed(ball) else None
+            self._read_again(ball, ball.read, sure or likely or ball.read)
         elif sure := sure or ball.poses.pooled(self._rules):
             self._identify(ball, sure)
         else:
@@ -160,21 +161,25 @@ class Decider:
             if sure is not read:
                 ball.status, ball.is_confirmed = Status.READ, True
             self._tell_of_new_place(ball, read)
-        elif self.memory.known_as(ball, sure.number):
+        elif sure.reading.accepted and self.memory.known_as(ball, sure.number):
             self._swap(ball, sure)
         elif is_half(sure.number, read.number):
             pass  # something hides its other digit
-        elif is_half(read.number, sure.number):
+        elif is_half(read.number, sure.number) and sure.reading.accepted:
             self._complete(ball, read, sure)
-        elif sure.reading.confidence >= SURE or self._was_swapped_at_once(ball, read, sure):
+        elif self._is_another_ball(ball, read, sure):
             self._swap(ball, sure)
-        elif all(rival.number != sure.number for rival in ball.rivals):
+        elif not self.memory.stage.is_beside(ball.place) and all(rival.number != sure.number for rival in ball.rivals):
             ball.rivals += (disagreement(sure, read.number),)
             self._set(ball, Status.CONTESTED)
 
-    def _was_swapped_at_once(self, ball: Ball, read: Read, sure: Read) -> bool:
-        share_a_digit = read.number // 10 == sure.number // 10 or read.number % 10 == sure.number % 10
-        return not share_a_digit and self._now.clock_s - ball.track.changed_s < SWAPPED_S
+    def _is_another_ball(self, ball: Ball, read: Read, new: Read) -> bool:
+        share_a_digit = read.number // 10 == new.number // 10 or read.number % 10 == new.number % 10
+        was_swapped = self._has_just_changed(ball) and not share_a_digit
+        return new.reading.accepted and (new.reading.confidence >= SURE or was_swapped)
+
+    def _has_just_changed(self, ball: Ball) -> bool:
+        return self._now.clock_s - ball.track.changed_s < SWAPPED_S
 
     def _tell_of_new_place(self, ball: Ball, read: Read) -> None:
         assert ball.told_at

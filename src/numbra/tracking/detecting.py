@@ -10,7 +10,7 @@ import numpy as np
 
 from numbra.ball.finding import BALL, LARGE_CIRCLES, choose_balls, judge_circles, overlap
 from numbra.ball.method import Method
-from numbra.ball.pipeline import trace_outline
+from numbra.ball.pipeline import BallTrace, trace_outline
 from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.face import Face
 from numbra.frontend.ball.outline import Outline
@@ -20,6 +20,7 @@ from numbra.frontend.ball.scene import BallScene
 from numbra.frontend.changes import Changes, Thumbnail
 from numbra.frontend.room import Room
 from numbra.frontend.video import Frame
+from numbra.results import BallReading
 from numbra.tracking.looks import READINGS, SAME_PLACE, SLOW_LOOKS_S, Detection, Look, Read
 
 LEAST_RADIUS_PX, LEAST_RADIUS = 30, 0.03  # of a ball that is looked for; the second is of the view's longer side
@@ -28,13 +29,14 @@ SMALL = 0.14  # of the shorter side: a radius that counts as far away, until bal
 USUAL_RIM, RIM_WEIGHT = 0.6, 12  # the share of a sharp rim that leaves a belief as it is, and the log odds of all of it
 FAINT = 0.02  # the belief from which a circle with ink on it is read, as a black ball in a dark room has no rim
 PLAIN_RIM = 0.8  # of a circle that is surely round; the cells of a card give up to 0.78
-PART_OF_ROOM, LAY_THERE = 0.5, 0.62  # the likeness to the first frame that drops any other circle, and marks such a one
+PART_OF_ROOM, LAY_THERE = 0.44, 0.6  # the likeness to the first frame that drops any other circle, and marks such a one
 KNOWN = 0.99  # the belief from which no other circle is sought on a ball
 WORTH_SEARCHING = 0.15  # the share of a circle's square that must have changed; a black ball may show only its print
 UNCHANGED = 0.01
 SEARCH_ALL_S = 2.0  # how often the whole frame is searched, for a ball that hardly differs from what it hides
 READ_AGAIN_S = 0.3  # how often a ball is read while it only sways, or a finger moves on it
 MOST_READINGS = 4  # in one look, so that a full rack does not hold up the ball in the holder
+SURROUNDINGS = 1.6  # in radii: how much of the frame is kept with a reading
 RELIT = 1.3  # a face that is this many times brighter or darker is read again
 FLYING = 0.6  # in radii a look: such a ball is a blur, and is not read
 
@@ -195,14 +197,30 @@ class Detector:
             ball, read = self._follow(scene.merged, place, earlier, frame.time_s), None
             if left and ball.owed and (earlier or is_slow):
                 left -= 1
-                trace = trace_outline(scene, place, outlines, places, self._method)
-                centre = trace.reading.centre and frame.to_source(*trace.reading.centre)
-                read = Read(replace(trace.reading, centre=centre), ball.face, trace)
-                ball = ball.after_reading(trace.reading.number, frame.time_s)
+                reading, trace = self._read_close_up(scene, frame, place, outlines, places)
+                read = Read(reading, ball.face, trace)
+                ball = ball.after_reading(reading.number, frame.time_s)
                 ball = replace(ball, lay_there=ball.lay_there or self._lay_there(scene.merged, ball))
             self._balls.append(ball)
             detections.append(Detection(place, ball.face, read, ball.lay_there, place.radius < small))
         return detections
+
+    def _read_close_up(
+        self, scene: BallScene, frame: Frame, place: Outline, outlines: list[Outline], places: list[Outline]
+    ) -> tuple[BallReading, BallTrace]:
+        """Return a reading in the source's pixels, and a trace of the ball's surroundings alone, which can be kept."""
+        reach = SURROUNDINGS * place.radius
+        left, top = max(round(place.x - reach), 0), max(round(place.y - reach), 0)
+        close_up = BallScene([scene.merged[top : round(place.y + reach), left : round(place.x + reach)].copy()])
+
+        def moved(circles: list[Outline]) -> list[Outline]:
+            return [replace(each, x=each.x - left, y=each.y - top) for each in circles if overlap(each, place)]
+
+        trace = trace_outline(close_up, moved([place])[0], moved(outlines), moved(places), self._method)
+        assert trace.view
+        ball, zoom = trace.view.outline, scene.zoom
+        centre = frame.to_source(float(ball.x + left) * zoom, float(ball.y + top) * zoom)
+        return replace(trace.reading, centre=centre, radius=round(ball.radius * zoom, 1)), trace
 
     def _lay_there(self, picture: Picture, ball: _Ball) -> bool:
         assert self._room

@@ -31,6 +31,13 @@ def steady_reading(readings: Sequence[Read], agreeing: int = AGREEING) -> Read |
     return sorted(sure, key=_clarity)[-AGREEING]
 
 
+def steady_guess(readings: Sequence[Read]) -> Read | None:
+    """Return the last reading, if the last few all find one number likely."""
+    last = readings[-AMONG:]
+    guesses = {read.reading.guess if read.reading.confidence > LIKELY else None for read in last}
+    return last[-1] if len(last) == AMONG and len(guesses) == 1 and None not in guesses else None
+
+
 def is_mirrored(readings: Sequence[Read]) -> bool:
     return len(readings) >= AMONG and all(read.reading.code is Code.MIRRORED for read in readings[-AMONG:])
 

@@ -8,6 +8,7 @@ from numbra.tracking.memory import PUT_DOWN_S, Memory
 from numbra.tracking.tracks import is_same_size
 
 PLAINLY_A_BALL, ON_STAGE = 0.999, 0.9  # the belief that a circle needs, and what is enough where balls are shown
+APART = 0.9  # of the sum of their radii: balls that touch are at least this far apart
 TURNED = 0.5  # the likeness below which a thing that was set aside has been turned, and may be read
 
 
@@ -25,7 +26,15 @@ def is_real(ball: Ball, memory: Memory) -> bool:
 
 def _covers(circle: Ball, ball: Ball) -> bool:
     is_known = ball.status is not Status.PASSING and ball.gone_s is None
-    return is_known and overlap(circle.place, ball.place) and not is_same_size(circle.place, ball.place)
+    is_over = overlap(circle.place, ball.place) and not is_same_size(circle.place, ball.place)
+    return is_known and (is_over or _is_halo(circle, ball))
+
+
+def _is_halo(circle: Ball, ball: Ball) -> bool:
+    """Return whether a doubtful circle reaches into a surer ball, as the gap between two fingers does."""
+    one, other = circle.place, ball.place
+    is_doubtful = one.belief < min(other.belief, PLAINLY_A_BALL)
+    return ball.is_in_view and is_doubtful and abs(one.centre - other.centre) < APART * (one.radius + other.radius)
 
 
 def is_alike(ball: Ball, other: Ball) -> bool:
@@ -51,6 +60,8 @@ def is_scenery(ball: Ball, memory: Memory) -> bool:
     aside = ball.before if ball.status is Status.PASSING else ball
     if aside and aside.status is Status.ASIDE and ball.track.latest.face.likeness(aside.face_aside) > TURNED:
         return not is_brought_on(ball, memory)
+    if not memory.stage.fits(ball.place) and any(_is_halo(ball, other) for other in memory.balls if other.read):
+        return True
     return memory.stage.is_beside(ball.place) and ball.place.belief < PLAINLY_A_BALL
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
+from numbra.ball.finding import overlap
 from numbra.frontend.ball.outline import Outline
 from numbra.tracking.looks import SAME_PLACE, Detection
 from numbra.tracking.tracks import is_same_size
@@ -35,8 +36,8 @@ class Stage:
         return any(place.radii_from(known) < NEARBY and place.radius > FAR * known.radius for known in self.places)
 
     def fits(self, place: Outline) -> bool:
-        """Return whether a circle is on the stage, and has the size of a ball there."""
-        return self.holds(place) and any(is_same_size(place, known) for known in self.places)
+        """Return whether a circle lies where a ball was shown, and has its size."""
+        return any(overlap(place, known) and is_same_size(place, known) for known in self.places)
 
     def is_small(self, ball: Detection) -> bool:
         return self.is_behind(ball.place) if self.places else ball.is_small

@@ -20,6 +20,7 @@ SWAY = 1.0  # in radii: how far from where it vanished a ball may reappear
 SAME_SIZE = 1.18  # the most by which a ball's radius changes from one look to the next; a hand over it is larger
 REST_S = 0.25
 FORGOTTEN_S = 60.0
+SAME_FACE = 0.9  # two numbers that stand the same way up can be 0.8 alike
 OTHER_FACE = 0.35  # a likeness below that which a thumb on one digit leaves
 
 
@@ -72,7 +73,7 @@ class Track:
     stay_began_s: float
     phase: Phase = Phase.MOVING
     last_step: complex = 0j
-    changed_s: float = -math.inf  # when its face last changed suddenly
+    changed_s: float = -math.inf  # when its face last changed suddenly, or was hidden
     rest: Detection | None = None
     readings: tuple[Read, ...] = ()
     likenesses: tuple[float, ...] = ()
@@ -220,7 +221,7 @@ def _seen_again(track: Track, ball: Detection, clock_s: float, sway: float) -> T
         track = replace(track, anchor=ball.place, stay_began_s=clock_s, rest=track.rest and ball)
     if len(track.likenesses) == 3 and min(track.likenesses) > SAME_POSE:
         track = replace(track, still_face=ball.face)
-    if _is_sudden(track.likenesses, SAME_POSE):
+    if not likenesses or _is_sudden(track.likenesses, SAME_FACE):
         track = replace(track, changed_s=clock_s)
     if ball.read:
         track = replace(track, readings=(*track.readings[1 - READINGS :], ball.read))

@@ -18,7 +18,7 @@ from numbra.tracking.stage import Stage
 from numbra.tracking.tracks import Tracks, follow
 
 LOOK_S = 0.09  # the least time between two looks
-SURROUNDINGS, PICTURE_PX = 1.6, 640  # of a kept picture: how many radii it reaches, and its longest side
+PICTURE_PX = 640  # the longest side of a kept picture
 VERDICTS = (News.CALLED, News.REFUSED, News.COMPLETED)
 
 
@@ -64,11 +64,8 @@ def cut_out(sighting: Sighting) -> tuple[Picture, BallReading]:
     """Return the ball with a little of its surroundings, and its reading in the pixels of that picture."""
     trace = sighting.trace
     assert trace
-    ball = trace.view.outline if trace.view else sighting.place
-    reach = SURROUNDINGS * ball.radius
-    left, top = max(round(ball.x - reach), 0), max(round(ball.y - reach), 0)
-    part = trace.merged[top : round(ball.y + reach), left : round(ball.x + reach)]
-    picture = shrink(part, PICTURE_PX)
-    scale = len(picture) / len(part)
-    centre = round(scale * (ball.x - left), 1), round(scale * (ball.y - top), 1)
+    assert trace.view
+    picture = shrink(trace.merged, PICTURE_PX)
+    ball, scale = trace.view.outline, len(picture) / len(trace.merged)
+    centre = round(scale * ball.x, 1), round(scale * ball.y, 1)
     return picture, replace(sighting.reading, centre=centre, radius=round(scale * ball.radius, 1))
