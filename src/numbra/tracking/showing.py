@@ -19,7 +19,7 @@ def is_real(ball: Ball, memory: Memory) -> bool:
         return True
     if any(_covers(ball, other) for other in memory.balls):
         return False
-    if memory.stage.is_beside(ball.place):
+    if memory.stage.places and not memory.stage.fits(ball.place):
         return belief > (ON_STAGE if steady_reading(ball.track.readings) else PLAINLY_A_BALL)
     return belief > (BALL if ball.confidence > LIKELY else PLAINLY_A_BALL)
 
@@ -60,9 +60,9 @@ def is_scenery(ball: Ball, memory: Memory) -> bool:
     aside = ball.before if ball.status is Status.PASSING else ball
     if aside and aside.status is Status.ASIDE and ball.track.latest.face.likeness(aside.face_aside) > TURNED:
         return not is_brought_on(ball, memory)
-    if not memory.stage.fits(ball.place) and any(_is_halo(ball, other) for other in memory.balls if other.read):
-        return True
-    return memory.stage.is_beside(ball.place) and ball.place.belief < PLAINLY_A_BALL
+    if memory.stage.fits(ball.place):
+        return False
+    return ball.place.belief < (PLAINLY_A_BALL if memory.stage.places else BALL)
 
 
 def is_brought_on(ball: Ball, memory: Memory) -> bool:
