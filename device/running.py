@@ -1,8 +1,10 @@
 """Put a station together, and run it or check it."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from numbra.device.config import Config
 from numbra.device.game.caller import Caller
@@ -19,15 +21,21 @@ from numbra.device.journal.journal import Journal, own_journal
 from numbra.device.journal.records import Event
 from numbra.reader import Reader
 
+LAST_CALL_S = 3.0
+
 
 @dataclass(frozen=True)
 class RunOptions:
-    """Stop after `balls` draws, read with a `shadow` recognizer too, and serve the `monitor` on a host and port."""
+    """Stop after `balls` draws, read with a `shadow` recognizer too, and serve the `monitor` on a host and port.
+
+    `host_names` are further names under which the monitor may be opened.
+    """
 
     balls: int | None = None
     shadow: str | None = None
     monitor: tuple[str, int] | None = None
     listener: Listener = lambda _: None
+    host_names: tuple[str, ...] = ()
 
     def say(self, kind: str, detail: str) -> None:
         """Tell the listener something that does not belong in the journal."""
@@ -42,6 +50,7 @@ def assemble(
     shadow = Reader(options.shadow, numbers=config.reading.numbers) if options.shadow else None
     with ExitStack() as stack:
         journal = stack.enter_context(own_journal(config.journal, simulated, linked=bool(config.link)))
+        news = News(journal, options.listener)
         station = build(journal, shadow)
         if options.monitor:
             from numbra.device.web.monitor import serve_monitor
@@ -49,7 +58,10 @@ def assemble(
             address = stack.enter_context(serve_monitor(station, *options.monitor))
             options.say("Monitor", address)
             options.say("Flashboard", f"{address.partition('#')[0]}board")
-        yield station, News(journal, options.listener)
+        yield station, news
+        if options.monitor and (draws := journal.draws(journal.last_game())):  # or the flashboard would miss the last
+            shown_s = (datetime.now(UTC) - datetime.fromisoformat(draws[-1].time)).total_seconds()
+            time.sleep(min(max(LAST_CALL_S - shown_s, 0), LAST_CALL_S))
 
 
 def run_until_done(station: Caller, news: News, balls: int | None, tick: Callable[[], None] = lambda: None) -> None:

@@ -17,6 +17,10 @@ UNREAD = (News.SHOWN, News.OVERDUE, News.REFUSED)
 NOT_SEEN = "was in view, but was not seen to arrive during this game"
 
 
+def already_drawn(number: int | None) -> str:
+    return f"the ball reads {number}, which is already drawn"
+
+
 @dataclass
 class _Game:
     """What is known of the watcher's balls in one game, by their ids."""
@@ -157,7 +161,7 @@ class Arrivals:
             if held:
                 journal.release(held.stop, f"the camera read {number}, which is already called")
         elif number in journal.taken_numbers(self._now.game):
-            self._record(sighting, Doubt.DUPLICATE, f"the ball reads {number}, which is already drawn", stop)
+            self._record(sighting, Doubt.DUPLICATE, already_drawn(number), stop)
         elif last and seen and seen.number == number:
             reason = f"the ball reads {number}, like the last one, which was called as {last.number}"
             self._record(sighting, Doubt.CONTRADICTED, reason, stop)

@@ -9,6 +9,7 @@ from numbra.ball.pipeline import BallTrace
 from numbra.device.config import Config
 from numbra.device.game.commands import OperatorCommands
 from numbra.device.journal.journal import Journal
+from numbra.device.journal.mark import Mark
 from numbra.device.journal.pictures import Pictures
 from numbra.device.journal.records import SERVER
 from numbra.device.journal.requests import Request
@@ -28,6 +29,10 @@ class Caller(ABC):
     def __init__(self, config: Config, journal: Journal) -> None:
         self._config, self.journal = config, journal
         self.reader = Reader(config.reading.recognizer, numbers=config.reading.numbers)
+        self._mark = Mark(journal)
+        self._mark.check()
+        if game := journal.game():
+            journal.note("restart", f"the station was started during game {game.game}")
         self._pictures = Pictures(journal.db, config.evidence_mb)
         self._commands = OperatorCommands(journal, self.reader.numbers)
         self._link = open_link(config.link, journal, self._obey) if config.link else None
@@ -68,9 +73,11 @@ class Caller(ABC):
             raise
         finally:
             self._rest()
-            if self._link:
-                with suppress(StationError):
+            with suppress(StationError):
+                self._mark.update()
+                if self._link:
                     self._flush(self._link)
+            if self._link:
                 self._link.close()
 
     @abstractmethod
@@ -97,8 +104,9 @@ class Caller(ABC):
         """Serve the link and the waiting requests, and return those that were carried out."""
         self.journal.db.check_in_place()
         done = self.journal.requests.serve(self._commands.carry_out)
-        if any(request.action in ("correct", "number") for request in done):  # an answer may be a correction
+        if any(request.action in ("correct", "undo", "number") for request in done):  # an answer may be a correction
             self._pictures.rewrite_labels()
+        self._mark.update()
         if self._link:
             self._link.pump()
         return done

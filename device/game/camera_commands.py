@@ -1,11 +1,13 @@
 """The requests that a station with a camera alone takes in its own way."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from numbra.device.game.commands import OperatorCommands
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.records import OPERATOR, Draw, Hold, Pocket, State
 from numbra.device.journal.requests import Request
+from numbra.device.journal.sightings import Doubt
 from numbra.errors import RefusedError
 
 HIDDEN_DIGIT = "a digit was hidden when the ball was first read"
@@ -47,6 +49,13 @@ class CameraCommands(OperatorCommands):
             stop = hold.stop
         journal.record_pocket(Pocket(stop, game.game, State.READ, number, source=OPERATOR))
         self._on_typed(number)
+
+    def _question(self, ball: Pocket) -> None:
+        journal, seen = self._journal, self._journal.sightings.at(ball.stop)
+        if not seen:  # it was typed, and is now the corrected draw
+            return journal.release(ball.stop, None)
+        journal.record_pocket(Pocket(ball.stop, ball.game, State.HELD, model=ball.model))
+        return journal.sightings.record(replace(seen, number=ball.number, doubt=Doubt.DUPLICATE))
 
     def _name_pocket(self, hold: Hold, request: Request) -> None:
         """A held ball may have another stop: it was called by half its number, typed, or read on a second showing."""

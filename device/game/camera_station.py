@@ -9,7 +9,7 @@ from typing import Protocol
 
 from numbra.ball.pipeline import BallTrace
 from numbra.device.config import Config
-from numbra.device.game.arrivals import Arrivals
+from numbra.device.game.arrivals import Arrivals, already_drawn
 from numbra.device.game.caller import Caller
 from numbra.device.game.camera_commands import CameraCommands
 from numbra.device.game.shadow import compare_with_shadow
@@ -102,7 +102,8 @@ class CameraStation(Caller):
         self._frame = frame or (None if self._trouble else self._frame)
         if not frame:
             return []
-        watch = self.journal.last_game(), frame.connection
+        game = self.journal.game()
+        watch = game.game if game else 0, frame.connection
         if watch != self._watch:
             self._watcher.start_afresh()
             self._arrivals.begin_watch()
@@ -158,9 +159,11 @@ class CameraStation(Caller):
         return True
 
     def _open_hold(self, held: Pocket) -> Hold:
-        seen, reason = self.journal.sightings.at(held.stop), self.journal.looks.at(held.stop)[-1].reason
-        code = HoldCode.DUPLICATE if seen and seen.doubt is Doubt.DUPLICATE else HoldCode.UNREADABLE
-        self.journal.open_hold(held.stop, code, reason or "")
+        seen = self.journal.sightings.at(held.stop)
+        if seen and seen.doubt is Doubt.DUPLICATE:
+            self.journal.open_hold(held.stop, HoldCode.DUPLICATE, already_drawn(seen.number))
+        else:
+            self.journal.open_hold(held.stop, HoldCode.UNREADABLE, self.journal.looks.at(held.stop)[-1].reason or "")
         hold = self.journal.holds.current()
         assert hold
         return hold

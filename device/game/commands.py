@@ -4,7 +4,7 @@ A request that repeats one already carried out succeeds and changes nothing, so 
 """
 
 from numbra.device.journal.journal import Journal
-from numbra.device.journal.records import OPERATOR, Hold, HoldCode, Phase, Pocket, Position, State
+from numbra.device.journal.records import OPERATOR, Draw, Hold, HoldCode, Phase, Pocket, Position, State
 from numbra.device.journal.requests import HOLD_ANSWERS, POCKET_ANSWERS, POSITION_ANSWERS, Request
 from numbra.errors import RefusedError
 from numbra.numbers import spell_numbers
@@ -21,6 +21,10 @@ class OperatorCommands:
                 self._answer(request)
             elif request.action == "correct":
                 self._correct(request)
+            elif request.action == "undo":
+                self._undo(request)
+            elif request.action == "reopen":
+                self._reopen(request.game)
             elif request.action == "start":
                 self._start(request.game)
             elif request.action == "call":
@@ -41,6 +45,18 @@ class OperatorCommands:
         if game := journal.game():
             raise RefusedError(f"game {game.game} is in progress; end it first")
         journal.want_start(True)
+
+    def _reopen(self, game: int | None) -> None:
+        journal, playing = self._journal, self._journal.game()
+        if playing and playing.game == game:
+            return
+        if game is None or game != journal.last_game():
+            raise RefusedError("only the last game can be reopened, and only until the next one starts")
+        journal.reopen_game(game)
+        journal.notify(
+            f"Game {game} is reopened. No ball was called while it was closed, nor any that was waiting when it ended. "
+            "Compare the balls with the board."
+        )
 
     def _steer(self, request: Request, by: str) -> None:
         journal, game, action = self._journal, self._journal.game(), request.action
@@ -72,13 +88,17 @@ class OperatorCommands:
             raise RefusedError("the position is not in doubt: give the ball's number, void it, or say it is empty")
         journal.close_hold(hold, answer)
         if request.action == "look":
-            journal.forget_pocket(hold.stop)
+            self._look_again(hold)
         elif request.action == "back":
             journal.record_move(Position(hold.stop, Phase.STOPPED, -1, -1))
         elif request.action in POSITION_ANSWERS:
             journal.arrive(hold.stop + (request.action == "moved"))
         else:
             self._name_pocket(hold, request)
+
+    def _look_again(self, hold: Hold) -> None:
+        if hold.code is not HoldCode.POSITION:
+            self._journal.forget_pocket(hold.stop)
 
     def _name_pocket(self, hold: Hold, request: Request) -> None:
         game, held, number = self._journal.game(), self._journal.pocket(hold.stop), None
@@ -93,17 +113,40 @@ class OperatorCommands:
         )
 
     def _correct(self, request: Request) -> None:
-        number = self._in_play(request.number)
-        if request.game is None or request.sequence is None:
-            raise RefusedError("a correction must name its game and draw")
-        if not (draw := self._journal.draw(request.game, request.sequence)):
-            raise RefusedError(f"game {request.game} has no draw {request.sequence}")
+        journal, number = self._journal, self._in_play(request.number)
+        draw = self._draw_of(request, "a correction")
         if draw.number == number:
             return
+        self._check_unchanged(draw, request)
+        for waiting in journal.waiting_pockets():
+            if waiting.state is State.READ and waiting.number == number:
+                self._question(waiting)
+        self._check_new(number, draw.game)
+        journal.correct(draw, number, OPERATOR)
+
+    def _question(self, ball: Pocket) -> None:
+        """Take its number from a ball that is read but not called, as a correction gives it to another."""
+        if self._journal.holds.current() or self._journal.position().phase is not Phase.STOPPED:
+            raise RefusedError(f"the next ball also reads {ball.number}; wait until the carousel's position is settled")
+        self._journal.forget_pocket(ball.stop)
+
+    def _undo(self, request: Request) -> None:
+        if request.game and request.sequence and self._journal.is_undone(request.game, request.sequence):
+            return
+        draw = self._draw_of(request, "an undo")
+        self._check_unchanged(draw, request)
+        self._journal.undo(draw, request.reason or "")
+
+    def _draw_of(self, request: Request, what: str) -> Draw:
+        if request.game is None or request.sequence is None:
+            raise RefusedError(f"{what} must name its game and draw")
+        if not (draw := self._journal.draw(request.game, request.sequence)):
+            raise RefusedError(f"game {request.game} has no draw {request.sequence}")
+        return draw
+
+    def _check_unchanged(self, draw: Draw, request: Request) -> None:
         if request.old not in (None, draw.number):
             raise RefusedError(f"draw {draw.sequence} is {draw.number} now, not {request.old}; look again")
-        self._check_new(number, draw.game)
-        self._journal.correct(draw, number, OPERATOR)
 
     def new_number(self, typed: int | None, game: int) -> int:
         """Return a number, once it is known to be in play and not drawn."""

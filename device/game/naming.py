@@ -21,12 +21,14 @@ def name_target(journal: Journal, request: Request) -> Request:
                 f"{hold.reason}. To answer it, add --hold {hold.id}"
             )
         return request.model_copy(update={"hold": hold.id})
-    if request.action == "correct" and request.game is None:
+    if request.action in ("correct", "undo") and request.game is None:
         last = journal.last_game()
         earlier = [game for game in journal.games_since(since) if game != last and journal.draws(game)]
         if earlier:
             raise RefusedError(f"this could be meant for game {earlier[-1]} or game {last}; say which with --game")
         return request.model_copy(update={"game": last})
+    if request.action == "reopen" and request.game is None:
+        return request.model_copy(update={"game": journal.last_game()})
     if request.action in ("call", "pause", "resume", "end") and request.game is None and (game := journal.game()):
         return request.model_copy(update={"game": game.game})
     return request

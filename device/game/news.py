@@ -17,8 +17,8 @@ class News:
         self.draws = 0
 
     def catch_up(self) -> None:
-        for event in self._journal.events(self._seen):
-            self._seen += 1
+        events, self._seen = self._journal.events(self._seen), self._journal.count_events()
+        for event in events:
             if event.kind == "draw":
                 self.draws += 1
                 self._listener(self._journal.draws_from(event.stop or 0)[0])

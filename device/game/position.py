@@ -11,6 +11,8 @@ from numbra.device.hardware.carousel import Carousel
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.records import OPERATOR, HoldCode, Phase, Pocket, Position, State
 
+DROPPED = "The carousel turned back, so a ball may have dropped out uncalled. Put any such ball back in the blower."
+
 
 def index(carousel: Carousel, journal: Journal) -> None:
     """Turn the carousel on by one magnet: to the next stop, or towards the last one if it has slipped behind that."""
@@ -50,6 +52,12 @@ def settle(carousel: Carousel, journal: Journal, inspector: Inspector) -> None:
         journal.arrive(stop + fitting[0])
 
 
+def warn_of_dropped_ball(journal: Journal) -> None:
+    """A carousel that turns back past a magnet carries the ball at the entry over the exit."""
+    if journal.game():
+        journal.notify(DROPPED)
+
+
 def _reach_magnet(carousel: Carousel, journal: Journal) -> Position:
     """End on a magnet, by a forward seek, and return which stops it can be."""
     position = journal.position()
@@ -69,7 +77,10 @@ def _reach_magnet(carousel: Carousel, journal: Journal) -> Position:
     position = Position(position.stop, Phase.UNKNOWN, least, most)
     if not on_magnet:
         # Go back, never on: a missed magnet may lie behind, and going on would carry its ball past the camera.
-        journal.record_move(position)
+        with journal.db.transaction():
+            journal.record_move(position)
+            if phase is not Phase.LEAVING:
+                warn_of_dropped_ball(journal)
         carousel.seek_last_stop()
     journal.record_move(replace(position, phase=Phase.SEATING))
     carousel.seat()

@@ -8,14 +8,16 @@ import time
 
 from numbra.ball.pipeline import BallTrace
 from numbra.device.config import Config
+from numbra.device.game.arrivals import already_drawn
 from numbra.device.game.caller import BUSY_LINK_S, Caller
 from numbra.device.game.inspector import Finding, Inspector
-from numbra.device.game.position import index, settle
+from numbra.device.game.position import index, settle, warn_of_dropped_ball
 from numbra.device.hardware.carousel import Carousel
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.records import OPERATOR, STATION, Game, HoldCode, Pocket, State
 from numbra.device.journal.requests import POSITION_ANSWERS, Request
 from numbra.errors import HardwareError, StationError
+from numbra.numbers import spell_numbers
 from numbra.reader import Reader
 
 CLEAR_POCKETS = 3  # empty in a row with the gate shut: then none of the four holds a ball
@@ -63,7 +65,8 @@ class Station(Caller):
         if not self._settled:
             return self._settle()
         if position.most < 0:
-            journal.note("position", "the carousel slipped back; a ball may have left the entry pocket uncalled")
+            journal.note("position", "the carousel slipped back")
+            warn_of_dropped_ball(journal)
             self._turn("turning on to its last stop")
             self._settled = False
             return None
@@ -105,7 +108,7 @@ class Station(Caller):
         if finding.number is None:
             return HoldCode.UNREADABLE, finding.reason
         if finding.number in self.journal.taken_numbers(game.game):
-            return HoldCode.DUPLICATE, f"the ball reads {finding.number}, which is already drawn"
+            return HoldCode.DUPLICATE, already_drawn(finding.number)
         return None
 
     def _play(self, stop: int, game: Game) -> None:
@@ -119,12 +122,23 @@ class Station(Caller):
         if time.monotonic() < self._dwell_until:
             return self._wait("showing the ball")
         if self._has_run_out(game):
-            return self.journal.end_game(game.game, STATION)
+            return self._end(game)
         self._turn("turning")
         shown = self.journal.pocket(stop)
         if shown and shown.state is State.ANNOUNCED:
             self._dwell_until = time.monotonic() + self._config.game.dwell_s
         return None
+
+    def _end(self, game: Game) -> None:
+        journal = self.journal
+        missing = self.reader.numbers - journal.taken_numbers(game.game)
+        with journal.db.transaction():
+            journal.end_game(game.game, STATION)
+            if missing:
+                journal.notify(
+                    f"The blower ran out with {len(missing)} of game {game.game}'s numbers not called: "
+                    f"{spell_numbers(missing)}. Find those balls before the next game."
+                )
 
     def _has_run_out(self, game: Game) -> bool:
         journal = self.journal

@@ -8,12 +8,13 @@ from numbra.device.journal.database import Database
 FIELDS = {
     "draw": ("game", "sequence", "number"),
     "correct": ("game", "sequence", "number", "old"),
+    "undo": ("game", "sequence", "number"),
     "game": ("game", "state"),
     "hold": ("game", "code", "reason"),
     "clear": ("game",),
     "fault": ("outcome", "cause"),
 }
-PUBLIC = ("draw", "correct", "game")  # the reason for a hold can name a ball that has not been called
+PUBLIC = ("draw", "correct", "undo", "game")  # the reason for a hold can name a ball that has not been called
 WHOLE_NUMBERS = ("game", "sequence", "number", "old")
 BATCH = 500
 FIRST_CALL = """

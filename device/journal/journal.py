@@ -64,10 +64,18 @@ class Journal:
             self.record_move(Position(stop, Phase.STOPPED))
             ball = self.pocket(stop - 1)
             if ball and ball.game and ball.state is State.READ:
-                sequence = self.db.value("SELECT coalesce(max(sequence), 0) + 1 FROM pockets WHERE game = ?", ball.game)
+                sequence = self.last_sequence(ball.game) + 1
                 update = "UPDATE pockets SET state = 'announced', sequence = ?, announced = ? WHERE stop = ?"
                 self.db.run(update, sequence, now(), ball.stop)
                 self._tell("DRAW", ball.game, sequence, ball.number, stop=ball.stop)
+
+    def last_sequence(self, game: int) -> int:
+        """Return the last sequence that a game has used. That of an undone draw is not used again."""
+        select = """
+            SELECT max(sequence_used, (SELECT coalesce(max(sequence), 0) FROM pockets WHERE game = ?1))
+            FROM games WHERE game = ?1
+        """
+        return int(self.db.value(select, game) or 0)
 
     def pocket(self, stop: int) -> Pocket | None:
         select = "SELECT game, state, number, confidence, source, model FROM pockets WHERE stop = ?"
@@ -107,8 +115,8 @@ class Journal:
         )
 
     def forget_pocket(self, stop: int) -> None:
-        """Have a held ball read afresh. Its looks stay."""
-        self.db.run("DELETE FROM pockets WHERE stop = ? AND state = 'held'", stop)
+        """Have a ball that is not called yet read afresh. Its looks stay."""
+        self.db.run("DELETE FROM pockets WHERE stop = ? AND state IN ('held', 'read')", stop)
 
     def release(self, stop: int, answer: str | None) -> None:
         """Give up a stop whose ball has turned out to have another, and close its hold with an answer."""
@@ -169,6 +177,17 @@ class Journal:
                 self.close_hold(hold, None)
             self._tell("GAME", game, "ENDED")
 
+    @property
+    def can_reopen(self) -> bool:
+        return bool(self.last_game()) and not self.game()
+
+    def reopen_game(self, game: int) -> None:
+        """Go on with the last game. To the server it is resumed, which is a word that every receiver knows."""
+        with self.db.transaction():
+            self.want_start(False)
+            self.db.run("UPDATE games SET ended = NULL, ended_by = NULL, paused = 0 WHERE game = ?", game)
+            self._tell("GAME", game, "RESUMED")
+
     def taken_numbers(self, game: int) -> set[int]:
         """Return the numbers announced in a game, and the one on its way to be."""
         rows = self.db.run("SELECT number FROM pockets WHERE game = ? AND state IN ('read', 'announced')", game)
@@ -197,6 +216,15 @@ class Journal:
             update = "UPDATE pockets SET number = ?, source = ?, confidence = NULL WHERE stop = ?"
             self.db.run(update, number, source, draw.stop)
             self._tell("CORRECT", draw.game, draw.sequence, number, draw.number, stop=draw.stop)
+
+    def undo(self, draw: Draw, reason: str) -> None:
+        with self.db.transaction():
+            update = "UPDATE pockets SET state = 'void', undone = ?, undo_reason = ? WHERE stop = ?"
+            self.db.run(update, now(), reason, draw.stop)
+            self._tell("UNDO", draw.game, draw.sequence, draw.number, stop=draw.stop)
+
+    def is_undone(self, game: int, sequence: int) -> bool:
+        return bool(self.db.value("SELECT undone FROM pockets WHERE game = ? AND sequence = ?", game, sequence))
 
     def open_hold(self, stop: int, code: HoldCode, reason: str, first_look: int | None = None) -> None:
         with self.db.transaction():
@@ -258,7 +286,7 @@ class Journal:
 
     def _unused_number(self) -> int:
         last = self.db.value("SELECT coalesce(max(link_game), 0) FROM games")
-        return unused_game_number(self.db.path.parent, max(last, self.last_game()))
+        return unused_game_number(self.db.path, max(last, self.last_game()))
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """What the link must remember across a restart: messages not yet acknowledged, and the server's last command."""
 
-from numbra.device.journal.database import Database
+from numbra.device.journal.database import Database, now
 
 
 class Outbox:
@@ -12,12 +12,24 @@ class Outbox:
         self._db.run("INSERT INTO outbox (message, event) VALUES (?, (SELECT max(id) FROM events))", message)
 
     def first(self) -> tuple[int, str] | None:
-        """Return the oldest waiting message, with its number."""
-        rows = self._db.run("SELECT id, message FROM outbox ORDER BY id LIMIT 1")
-        return (rows[0]["id"], rows[0]["message"]) if rows else None
+        """Return the oldest waiting message that the server has not refused, with its number."""
+        return self._oldest("refused IS NULL AND id > ?", 0)
+
+    def refused_after(self, number: int) -> tuple[int, str] | None:
+        return self._oldest("refused IS NOT NULL AND id > ?", number)
+
+    def set_aside(self, number: int) -> bool:
+        """Keep a message that the server refuses out of the way of the others. Return whether that is news."""
+        update = "UPDATE outbox SET refused = ? WHERE id = ? AND refused IS NULL RETURNING id"
+        return bool(self._db.run(update, now(), number))
 
     def remove(self, number: int) -> None:
         self._db.run("DELETE FROM outbox WHERE id = ?", number)
+
+    def number_from(self, used: int) -> None:
+        """Give new messages numbers above this one."""
+        self._db.run("DELETE FROM sqlite_sequence WHERE name = 'outbox'")
+        self._db.run("INSERT INTO sqlite_sequence (name, seq) VALUES ('outbox', ?)", used)
 
     def answer_given(self, command: str) -> str | None:
         """Return the answer to a command, if that was the server's last."""
@@ -26,3 +38,7 @@ class Outbox:
 
     def remember_answer(self, command: str, answer: str) -> None:
         self._db.run("UPDATE station SET last_command = ?, last_answer = ?", command, answer)
+
+    def _oldest(self, condition: str, after: int) -> tuple[int, str] | None:
+        rows = self._db.run(f"SELECT id, message FROM outbox WHERE {condition} ORDER BY id LIMIT 1", after)
+        return (rows[0]["id"], rows[0]["message"]) if rows else None

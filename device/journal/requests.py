@@ -19,7 +19,7 @@ HOLD_ANSWERS = (*POCKET_ANSWERS, *POSITION_ANSWERS, "look")
 
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 HoldAnswer = Literal["number", "void", "empty", "moved", "stayed", "back", "look"]
-Action = HoldAnswer | Literal["call", "correct", "start", "pause", "resume", "end", "dismiss"]
+Action = HoldAnswer | Literal["call", "correct", "undo", "start", "pause", "resume", "end", "reopen", "dismiss"]
 
 
 class Request(BaseModel):

@@ -34,7 +34,8 @@ def end_open_game(journal: Journal) -> None:
     """Ask for a new game: a new simulation has none of the balls that an old journal left in play."""
     if game := journal.game():
         journal.end_game(game.game, STATION)
-    journal.want_start(True)
+    if journal.ended_by(journal.last_game()) in (None, STATION):  # not after one that somebody ended
+        journal.want_start(True)
 
 
 def answer_hold(rig: Rig | RemoteRig, journal: Journal, hold: Hold) -> Request:

@@ -29,3 +29,13 @@ CREATE TABLE notices (
     text TEXT NOT NULL,
     dismissed TEXT
 );
+
+-- A draw that is taken back becomes void, and keeps its number and its sequence.
+ALTER TABLE pockets ADD COLUMN undone TEXT;
+ALTER TABLE pockets ADD COLUMN undo_reason TEXT;
+
+-- After a backup is restored, a game's sequence goes on from here, as the server has had the draws in between.
+ALTER TABLE games ADD COLUMN sequence_used INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE station ADD COLUMN has_mark INTEGER NOT NULL DEFAULT 0;  -- a file beside the journal says how far it has got
+
+ALTER TABLE outbox ADD COLUMN refused TEXT;  -- when the server refused it; it then waits behind all others

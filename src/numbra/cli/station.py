@@ -1,8 +1,11 @@
 """`numbra station`: its commands and their options."""
 
+import sys
 from enum import StrEnum
 from functools import partial
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated
 
 import typer
@@ -28,6 +31,7 @@ class GameAction(StrEnum):
     PAUSE = "pause"
     RESUME = "resume"
     END = "end"
+    REOPEN = "reopen"
 
 
 ConfigFile = Annotated[Path | None, typer.Option("--config", help="The station's TOML file [default: station.toml].")]
@@ -61,6 +65,12 @@ Wear = Annotated[float, typer.Option(min=0, max=1, help="Simulated: the most wea
 Numbers = Annotated[str | None, typer.Option(help="The numbers in play, if not those in the config.")]
 
 
+def _carousel_simulator() -> ModuleType:
+    if sys.platform == "win32":
+        raise UsageError("the simulated carousel needs Linux or macOS; on Windows, simulate with --camera-only")
+    return import_module("numbra.device.simulator.simulation")
+
+
 @app.command()
 def run(
     config: ConfigFile = None,
@@ -76,6 +86,9 @@ def run(
     monitor: Annotated[bool, typer.Option("--monitor", help="Serve the monitor, the flashboard and events.")] = False,
     host: Annotated[str, typer.Option(help="The address on which the monitor listens.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="The monitor's port; 0 picks a free one.")] = 8750,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A further name under which the monitor may be opened.")
+    ] = None,
     rig: Annotated[Path | None, typer.Option(help="Simulated: use the rig that runs in this folder.")] = None,
     operator: Annotated[bool, typer.Option(help="Simulated: stand in for the operator on a hold.")] = True,
     room: Room = None,
@@ -93,7 +106,7 @@ def run(
     from numbra.device.running import RunOptions, run_station
 
     overrides = Overrides(journal, mode and mode.value, recognizer, numbers, link)
-    options = RunOptions(balls, shadow, (host, port) if monitor else None, listener(as_json))
+    options = RunOptions(balls, shadow, (host, port) if monitor else None, listener(as_json), tuple(allow_host or ()))
     if room and not camera_only:
         raise UsageError("--room needs --simulate and --camera-only")
     if not simulate:
@@ -106,7 +119,6 @@ def run(
         return
     from numbra.device.simulator.camera_simulation import simulate_camera
     from numbra.device.simulator.settings import RigSettings, parse_faults, parse_room
-    from numbra.device.simulator.simulation import simulate as simulate_carousel
 
     if config:
         raise UsageError("give --config or --simulate, not both")
@@ -119,7 +131,7 @@ def run(
         seed, make, numbers or DEFAULT_NUMBERS, wear, speed, chosen, fault_rate, room=parse_room(room or [])
     )
     fonts = None if rig else choose_fonts(None).split()[1]
-    simulation = simulate_camera if camera_only else partial(simulate_carousel, remote=rig)
+    simulation = simulate_camera if camera_only else partial(_carousel_simulator().simulate, remote=rig)
     with stoppable():
         print_summary(simulation(options, settings, overrides, fonts=fonts, operator=operator), as_json)
 
@@ -136,6 +148,7 @@ def rig_command(
     seed: Seed = 0,
 ) -> None:
     """Run a simulated rig by itself, for `station run --simulate --rig FOLDER`."""
+    _carousel_simulator()
     from numbra.device.simulator.remote import run_rig
     from numbra.device.simulator.settings import RigSettings, parse_faults
 
@@ -163,10 +176,9 @@ def doctor(
         raise UsageError("give --config or --simulate, not both")
     if simulate:
         from numbra.device.simulator.camera_simulation import examine_simulated_camera
-        from numbra.device.simulator.simulation import examine_simulated
 
         note("Simulation.")
-        checks = examine_simulated_camera if camera_only else examine_simulated
+        checks = examine_simulated_camera if camera_only else _carousel_simulator().examine_simulated
         return print_checks(checks(choose_fonts(None).split()[1], journal), as_json)
     return print_checks(
         examine(Overrides(journal).apply(load_config(config or DEFAULT_CONFIG)), ask_installer), as_json
@@ -184,7 +196,7 @@ def resolve(
     moved: Annotated[bool, typer.Option("--moved", help="It is at the broadcast pocket, and is to be called.")] = False,
     back: Annotated[bool, typer.Option("--back", help="It has gone back to the entry.")] = False,
     correct: Annotated[
-        int | None, typer.Option(min=1, max=100, metavar="SEQUENCE", help="Change this draw to NUMBER.")
+        int | None, typer.Option(min=1, max=2**31, metavar="SEQUENCE", help="Change this draw to NUMBER.")
     ] = None,
     game: Annotated[int | None, typer.Option(min=1, max=2**31, help="The game to correct.")] = None,
     reason: Annotated[str | None, typer.Option(help="Why the call is corrected; it goes in the journal.")] = None,
@@ -224,15 +236,32 @@ def call(
     station_journal.send(find_journal(config, journal), {"action": "call", "number": number}, as_json)
 
 
-@app.command("game")
-def game_command(
-    action: GameAction,
-    game: Annotated[int | None, typer.Option(min=1, max=2**31, help="Pause, resume or end only this game.")] = None,
+@app.command()
+def undo(
+    draw: Annotated[int, typer.Option(min=1, max=2**31, help="The draw's sequence in its game.")],
+    game: Annotated[int | None, typer.Option(min=1, max=2**31, help="Its game.")] = None,
+    reason: Annotated[str | None, typer.Option(help="Why it is taken back; this goes in the journal.")] = None,
     config: ConfigFile = None,
     journal: JournalFile = None,
     as_json: Json = False,
 ) -> None:
-    """Start, pause, resume or end a game on a running station."""
+    """Take back a false call on a running station."""
+    from numbra.cli import station_journal
+    from numbra.device.config import find_journal
+
+    details: dict[str, str | int | None] = {"action": "undo", "game": game, "sequence": draw, "reason": reason}
+    station_journal.send(find_journal(config, journal), details, as_json)
+
+
+@app.command("game")
+def game_command(
+    action: GameAction,
+    game: Annotated[int | None, typer.Option(min=1, max=2**31, help="Act only on this game.")] = None,
+    config: ConfigFile = None,
+    journal: JournalFile = None,
+    as_json: Json = False,
+) -> None:
+    """Start, pause, resume or end a game on a running station, or reopen one that was ended by mistake."""
     from numbra.cli import station_journal
     from numbra.device.config import find_journal
 

@@ -45,6 +45,8 @@ def send(path: Path, details: dict[str, str | int | None], as_json: bool) -> Non
         journal.requests.ask(request)
     if as_json:
         print_json({"done": request.action})
+    elif draw and request.action == "undo":
+        print(f"Done. Game {draw.game}, draw {draw.sequence}: {draw.number} is taken back.")
     elif draw:
         print(f"Done. Game {draw.game}, draw {draw.sequence}: {draw.number} is now {request.number}.")
     else:
