@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -36,7 +36,7 @@ def _jpeg(picture: Picture | None) -> Response:
     return Response(status_code=204) if picture is None else Response(jpeg(picture), media_type="image/jpeg")
 
 
-def build_app(station: Caller, token: str, closing: threading.Event) -> fastapi.FastAPI:
+def build_app(station: Caller, token: str, closing: threading.Event, names: Collection[str] = ()) -> fastapi.FastAPI:
     app = fastapi.FastAPI(openapi_url=None)
     path, reader = station.journal.db.path, station.reader
 
@@ -52,7 +52,7 @@ def build_app(station: Caller, token: str, closing: threading.Event) -> fastapi.
     def is_open(request: fastapi.Request) -> bool:
         return request.method == "GET" and bool(OPEN_TO_VIEWERS.fullmatch(request.scope["path"]))
 
-    guard(app, lambda request: is_open(request) or is_operator(request))
+    guard(app, lambda request: is_open(request) or is_operator(request), names=names, names_option="--allow-host")
 
     @app.exception_handler(NumbraError)
     def refused(request: fastapi.Request, error: NumbraError) -> Response:
@@ -105,11 +105,14 @@ def build_app(station: Caller, token: str, closing: threading.Event) -> fastapi.
 
 
 @contextmanager
-def serve_monitor(station: Caller, host: str, port: int) -> Iterator[str]:
-    """Serve the page from a thread, and yield its address. The token follows `#`, which browsers do not send."""
+def serve_monitor(station: Caller, host: str, port: int, names: Collection[str] = ()) -> Iterator[str]:
+    """Serve the page from a thread, and yield its address. The token follows `#`, which browsers do not send.
+
+    `names` are further host names by which browsers may ask for it.
+    """
     token = load_token(station.journal.db.path)
     closing = threading.Event()
-    with serving(build_app(station, token, closing), host, port, "the monitor") as address:
+    with serving(build_app(station, token, closing, names), host, port, "the monitor") as address:
         try:
             yield f"{address}#{token}"
         finally:

@@ -4,7 +4,7 @@ import ipaddress
 import secrets
 import socket
 import threading
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -22,15 +22,21 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+OTHER_SITES = "requests from other sites are refused"
 
 
-def _is_own_name(host: str | None) -> bool:
+def _plain_name(host: str) -> str:
+    """Return a host's name without its port, its capitals or a final dot."""
+    return host.partition(":")[0].lower().removesuffix(".")
+
+
+def _is_own_name(host: str, names: Collection[str]) -> bool:
     """Another site can point its own name at this address, but not one of these names."""
-    name = socket.gethostname().lower()
+    computer = socket.gethostname()
     try:
-        ipaddress.ip_address(host or "")
+        ipaddress.ip_address(host)
     except ValueError:
-        return host in ("localhost", name, f"{name}.local")
+        return _plain_name(host) in map(_plain_name, ("localhost", computer, f"{computer}.local", *names))
     return True
 
 
@@ -38,17 +44,29 @@ def has_token(request: fastapi.Request, token: str) -> bool:
     return secrets.compare_digest(request.headers.get("x-token", "").encode(), token.encode())
 
 
-def guard(app: fastapi.FastAPI, allowed: Callable[[fastapi.Request], bool], any_name: bool = False) -> None:
-    """Refuse requests from other sites, and those that are not `allowed` without a token."""
+def guard(
+    app: fastapi.FastAPI,
+    allowed: Callable[[fastapi.Request], bool],
+    any_name: bool = False,
+    names: Collection[str] = (),
+    names_option: str | None = None,
+) -> None:
+    """Refuse requests from other sites, and those that are not `allowed` without a token.
+
+    `names` are further host names of this computer, and `names_option` is the command's option that adds one.
+    """
 
     @app.middleware("http")
     async def check(request: fastapi.Request, onward: Callable[[fastapi.Request], Awaitable[Response]]) -> Response:
         own_origin = f"http://{request.headers.get('host')}"
-        if (
-            not (any_name or _is_own_name(request.url.hostname))
-            or request.headers.get("origin", own_origin) != own_origin
-        ):
-            return JSONResponse({"detail": "requests from other sites are refused"}, 403)
+        host = request.url.hostname or ""
+        if not (any_name or _is_own_name(host, names)):
+            advice = f"if {host} is this computer, use its IP address"
+            if names_option:
+                advice += f", or start numbra with {names_option} {host}"
+            return JSONResponse({"detail": f"{OTHER_SITES}; {advice}"}, 403)
+        if request.headers.get("origin", own_origin) != own_origin:
+            return JSONResponse({"detail": OTHER_SITES}, 403)
         if not allowed(request):
             return JSONResponse({"detail": "open the address that numbra printed, with its token"}, 403)
         response = await onward(request)
