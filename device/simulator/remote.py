@@ -18,7 +18,7 @@ from numbra.errors import StationError
 from numbra.frontend.arrays import Picture
 
 SOCKET_NAME = "rig.sock"
-CALLS = ("grab", "read", "release", "balls_in_sight", "shown", "injected", "disk_fills", "power_cut")
+CALLS = ("grab", "read", "release", "balls_in_sight", "shown", "injected", "disk_fills", "power_cut", "dropped", "put_back")
 
 
 def serve_rig(rig: Rig, folder: Path) -> None:
@@ -80,6 +80,12 @@ class RemoteRig:
     def balls_in_sight(self) -> list[int | None]:
         return list(self._call("balls_in_sight"))
 
+    def dropped(self) -> list[int]:
+        return list(self._call("dropped"))
+
+    def put_back(self) -> None:
+        self._call("put_back")
+
     def shown(self) -> list[int]:
         return list(self._call("shown"))
 
@@ -90,4 +96,4 @@ class RemoteRig:
         return bool(self._call("disk_fills"))
 
     def power_cut(self) -> bool:
-        return bool(self._call("power_cut"))
+        return bool(self._call("power_cut", "dropped", "put_back"))
