@@ -1,6 +1,7 @@
 """Frames from a video file, a webcam or a stream. A live source gives only its newest frame, and reconnects."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -17,6 +18,7 @@ import numpy as np
 from numbra.addresses import public_name
 from numbra.errors import ImageError, UsageError
 from numbra.frontend.arrays import Array, Picture
+from numbra.frontend.certificate import certificate_fault
 from numbra.frontend.image import load_photo
 
 Region: TypeAlias = tuple[int, int, int, int]  # x, y, width and height
@@ -28,6 +30,8 @@ RETRY_S, POLL_S = 0.5, 0.05
 USUAL_FPS = 15  # of frames that come without times
 SCHEMES = ("rtsp", "rtsps", "http", "https")
 WEBCAMS = ("/dev/video", "/dev/v4l/")
+# Some builds of OpenCV would choose Media Foundation, whose controls the station does not know.
+WEBCAM_DRIVER = cv2.CAP_DSHOW if sys.platform == "win32" else cv2.CAP_ANY
 
 
 @dataclass(frozen=True)
@@ -53,11 +57,21 @@ def open_video(device: int | str) -> cv2.VideoCapture:
     level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:
         if isinstance(device, int) or not ("://" in device or device.startswith("file:")):
-            return cv2.VideoCapture(device)
+            return cv2.VideoCapture(device, WEBCAM_DRIVER)
         limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, TIMEOUT_MS]
         return cv2.VideoCapture(device, cv2.CAP_FFMPEG, [*limits, cv2.CAP_PROP_N_THREADS, 1])
     finally:
         cv2.utils.logging.setLogLevel(level)
+
+
+def why_unopened(device: int | str, usual_advice: str) -> str:
+    """Return what to say of a camera that does not open."""
+    if fault := certificate_fault(str(device), TIMEOUT_MS / 1000):
+        return (
+            f"does not open, and its certificate is not trusted ({fault}); "
+            "have this computer trust it, or use the camera's http:// or rtsp:// address"
+        )
+    return f"does not open; {usual_advice}"
 
 
 class Video:
@@ -121,7 +135,8 @@ class _Receiver:
     """Reads a live source on a thread, as fast as it delivers, so that no frame waits in a buffer."""
 
     def __init__(self, device: int | str, set_up: Callable[[cv2.VideoCapture], None]) -> None:
-        self._device, self._set_up, self._start = device, set_up, time.monotonic()
+        self._device, self._set_up = device, set_up
+        self._start = time.perf_counter()  # on Windows, `monotonic` can give two frames the same time
         self._name = f"the camera {public_name(device)}"
         self._newest: tuple[float, Picture, int] | None = None
         self._arrived, self._closed = threading.Condition(), threading.Event()
@@ -150,7 +165,7 @@ class _Receiver:
                 self._deliver(capture, connection)
                 self._trouble = f"{self._name} gives no picture; check its cable or network"
             else:
-                self._trouble = f"{self._name} does not open; check its address, password and cable"
+                self._trouble = f"{self._name} {why_unopened(self._device, 'check its address, password and cable')}"
             capture.release()
             if self._closed.wait(RETRY_S):
                 return
@@ -158,7 +173,7 @@ class _Receiver:
     def _deliver(self, capture: cv2.VideoCapture, connection: int) -> None:
         last, changed_s = None, 0.0
         while not self._closed.is_set() and (read := capture.read())[0]:
-            time_s, pixels = time.monotonic() - self._start, read[1]
+            time_s, pixels = time.perf_counter() - self._start, read[1]
             if last is None or not np.array_equal(pixels, last):
                 last, changed_s = pixels, time_s
             is_frozen = time_s - changed_s > FROZEN_S

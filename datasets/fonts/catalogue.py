@@ -25,7 +25,9 @@ SYSTEM_FOLDERS = (
     "~/.local/share/fonts",
     "/System/Library/Fonts",
     "/Library/Fonts",
+    "~/Library/Fonts",
     "C:/Windows/Fonts",
+    "~/AppData/Local/Microsoft/Windows/Fonts",
 )
 EM_PX = 96  # glyphs are drawn once at this size, then scaled
 LINING_TOLERANCE = 0.1  # of the digit height: old-style figures rise and drop by twice this or more

@@ -1,10 +1,11 @@
 """What the open font collection holds, and where it is kept."""
 
-import os
 import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 from numbra.errors import FontError
 
@@ -22,7 +23,7 @@ class Family:
 def collection_folder() -> Path:
     """Return where `numbra fonts` keeps the collection."""
     try:
-        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "numbra" / "fonts"
+        return user_cache_path("numbra", appauthor=False) / "fonts"
     except RuntimeError as error:
         raise FontError("this user has no home folder to keep fonts in; set XDG_CACHE_HOME to a folder") from error
 

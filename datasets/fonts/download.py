@@ -51,7 +51,7 @@ def _fetch(families: list[Family]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         packages = [f"@fontsource/{family.name}@{family.version}" for family in families]
         command = [npm, "pack", "--ignore-scripts", "--loglevel=error", *packages]
-        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=scratch, capture_output=True, encoding="utf-8", errors="replace")
         if done.returncode:
             cause = " ".join(done.stderr.splitlines()[:3])
             raise FontError(f"npm could not fetch the fonts ({cause}); run this again to go on")

@@ -11,6 +11,7 @@ from typing import Any
 
 from numbra.device.journal import schema
 from numbra.errors import StationError
+from numbra.files import replace_file
 
 BUSY_S = 60  # a backup keeps the writer waiting
 
@@ -32,13 +33,13 @@ class Database:
             raise StationError(f"{path}: no such journal; name it with --journal or --config")
         with self._explained():
             self._connection = sqlite3.connect(path, timeout=BUSY_S, isolation_level=None)
-        self._file = path.stat()
         try:
             with self._explained():
                 self._prepare(owner, simulated)
         except StationError:
             self.close()
             raise
+        self._file = path.stat()  # only now, as an empty file on a FAT disk has no lasting identity
         self._connection.row_factory = sqlite3.Row
 
     def _prepare(self, owner: bool, simulated: bool) -> None:
@@ -99,16 +100,12 @@ class Database:
         if target.exists():
             raise StationError(f"{target} exists already; a backup never replaces a file, so give it a new name")
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{target.name}.{os.getpid()}.partial")
         try:
-            with closing(sqlite3.connect(draft)) as copy:
+            with replace_file(target) as draft, closing(sqlite3.connect(draft)) as copy:
                 self._connection.backup(copy)
                 copy.execute("PRAGMA journal_mode = DELETE")
-            draft.replace(target)
         except sqlite3.Error as error:
             raise StationError(f"{target}: the backup cannot be written: {error}") from error
-        finally:
-            draft.unlink(missing_ok=True)
 
     @property
     def is_in_place(self) -> bool:

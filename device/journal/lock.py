@@ -1,15 +1,14 @@
-"""The lock that keeps a journal to one station."""
+"""The lock that keeps a journal to one station. On Unix it is `flock` on `NAME.lock`, as in every release."""
 
-import fcntl
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+
+from filelock import FileLock, Timeout
 
 from numbra.errors import StationError
 
-LOCK_TRIES = 10  # `is_running` holds the lock for an instant
+PATIENCE_S = 0.5  # `is_running` holds the lock for an instant
 
 
 def _lock_path(journal: Path) -> Path:
@@ -17,29 +16,23 @@ def _lock_path(journal: Path) -> Path:
     return journal.with_name(f"{journal.name}.lock")
 
 
-def _try_lock(file: IO[str]) -> bool:
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
 @contextmanager
 def exclusive(journal: Path) -> Iterator[None]:
     """Keep other stations off a journal. The kernel lifts the lock when its holder dies, however it dies."""
     journal.parent.mkdir(parents=True, exist_ok=True)
-    with _lock_path(journal).open("a") as file:
-        for _ in range(LOCK_TRIES):
-            if _try_lock(file):
-                yield
-                return
-            time.sleep(0.05)
-    raise StationError(f"{journal}: another station is running on this journal")
+    try:
+        held = FileLock(_lock_path(journal), thread_local=False).acquire(PATIENCE_S)
+    except Timeout as error:
+        raise StationError(f"{journal}: another station is running on this journal") from error
+    with held:
+        yield
 
 
 def is_running(journal: Path) -> bool:
     if not _lock_path(journal).exists():
         return False
-    with _lock_path(journal).open() as file:
-        return not _try_lock(file)
+    try:
+        with FileLock(_lock_path(journal), timeout=0):
+            return False
+    except Timeout:
+        return True

@@ -4,12 +4,13 @@ import csv
 import hashlib
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from numbra.device.journal.database import Database, now
 from numbra.device.journal.records import picture_names
 from numbra.errors import ImageError, StationError
+from numbra.files import replace_file
 from numbra.frontend.arrays import Picture
 from numbra.frontend.image import save_picture
 from numbra.labelling import PERSON, folder_lock
@@ -33,13 +34,26 @@ def picture_folder(journal: Path) -> Path:
     return journal.with_name(f"{journal.stem}-evidence")
 
 
+def _version(path: Path) -> tuple[int, int]:
+    """Return what changes when a file is written, whether it is replaced or, as by a spreadsheet, written over."""
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size
+
+
 class Pictures:
-    """Only a called ball has rows in `labels.csv`. What another journal left, or a person confirmed, stays."""
+    """Only a called ball has rows in `labels.csv`. What another journal left, or a person confirmed, stays.
+
+    Windows refuses to change a file that a spreadsheet or a viewer has open. That must not stop a game, so the labels
+    then catch up at a later draw, and a picture is deleted at a later trim or start.
+    """
 
     def __init__(self, db: Database, limit_mb: float) -> None:
         self._db, self._limit, self.folder = db, limit_mb * 1e6, picture_folder(db.path)
         self._spare: dict[int, Sequence[Picture]] = {}
-        self._bytes, self._labelled_stop, self._written = 0, -1, 0
+        self._labels = self.folder / "labels.csv"
+        self._bytes = 0
+        self._labelled_stop = -1
+        self._written: tuple[int, int] | None = None  # the version of the labels, if they are known to be complete
 
     def take_stock(self) -> None:
         """Bring the folder in line with the journal, whatever the last run left half done."""
@@ -83,33 +97,37 @@ class Pictures:
     def label_new_draws(self) -> None:
         """Append the rows of the balls called since the last time."""
         if rows := self._rows("AND stop > ? ORDER BY stop, id", self._labelled_stop):
-            labels = self.folder / "labels.csv"
-            if labels.exists() and labels.stat().st_ino != self._written:  # `numbra label` may have their rows already
-                return self.rewrite_labels()
-            with self._explained(), folder_lock(self.folder), labels.open("a", newline="", encoding="utf-8") as file:
-                table = csv.DictWriter(file, COLUMNS)
-                if not file.tell():
-                    table.writeheader()
-                table.writerows(rows)
-                self._written = labels.stat().st_ino
-        return None
+            written = self._written
+            with self._changing_labels():
+                if self._labels.exists() and _version(self._labels) == written:
+                    with self._labels.open("a", newline="", encoding="utf-8") as file:
+                        csv.DictWriter(file, COLUMNS).writerows(rows)
+                else:  # `numbra label` may have their rows already
+                    self._write_labels()
 
     def rewrite_labels(self) -> None:
-        if not self.folder.is_dir():
-            return
-        labels, draft = self.folder / "labels.csv", self.folder / ".labels.csv"
+        if self.folder.is_dir():
+            with self._changing_labels():
+                self._write_labels()
+
+    @contextmanager
+    def _changing_labels(self) -> Iterator[None]:
+        self._written = None
+        with self._explained(), folder_lock(self.folder), suppress(PermissionError):
+            yield
+            self._written = _version(self._labels)
+
+    def _write_labels(self) -> None:
         own = {picture_names(name)[0] for (name,) in self._db.run("SELECT name FROM looks WHERE name IS NOT NULL")}
-        with self._explained(), folder_lock(self.folder):
-            present = {path.name for path in self.folder.iterdir()}
-            lines = labels.read_text("utf-8-sig", "replace").splitlines() if labels.exists() else []
-            rows = [row for row in csv.DictReader(lines) if row.get("file") in present]
-            kept = {row["file"]: row for row in rows if row["file"] not in own or row.get("label_source") == PERSON}
-            with draft.open("w", newline="", encoding="utf-8") as file:
-                table = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
-                table.writeheader()
-                table.writerows(kept.values())
-                table.writerows(row for row in self._rows("ORDER BY id") if row["file"] not in kept)
-            self._written = draft.replace(labels).stat().st_ino
+        present = {path.name for path in self.folder.iterdir()}
+        lines = self._labels.read_text("utf-8-sig", "replace").splitlines() if self._labels.exists() else []
+        rows = [row for row in csv.DictReader(lines) if row.get("file") in present]
+        kept = {row["file"]: row for row in rows if row["file"] not in own or row.get("label_source") == PERSON}
+        with replace_file(self._labels) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+            table = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
+            table.writeheader()
+            table.writerows(kept.values())
+            table.writerows(row for row in self._rows("ORDER BY id") if row["file"] not in kept)
 
     def _rows(self, condition: str, *values: object) -> list[dict[str, object]]:
         rows = []
@@ -137,10 +155,10 @@ class Pictures:
         self._bytes += size
 
     def _delete(self, look: int, name: str) -> None:
-        with self._explained():
+        with self._explained(), suppress(PermissionError):
             for file in picture_names(name):
                 (self.folder / file).unlink(missing_ok=True)
-        self._db.run("UPDATE looks SET frame_bytes = 0, name = NULL WHERE id = ?", look)
+            self._db.run("UPDATE looks SET frame_bytes = 0, name = NULL WHERE id = ?", look)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from numbra.files import replace_file
+
 
 class HallState(BaseModel):
     """`count` balls have been drawn, the last of them in `game`, and the journal had `earlier` draws before the first.
@@ -27,6 +29,5 @@ def load_state(path: Path) -> HallState | None:
 
 
 def save_state(path: Path, state: HallState) -> None:
-    draft = path.with_suffix(".draft")
-    draft.write_text(state.model_dump_json(), "utf-8")
-    draft.replace(path)
+    with replace_file(path) as draft:
+        draft.write_text(state.model_dump_json(), "utf-8")

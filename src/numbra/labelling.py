@@ -1,24 +1,12 @@
 """What the station and `numbra label` agree on, as both write a folder's `labels.csv`."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
 
 PERSON = "person"  # the label_source of a label that someone has confirmed
 
 
-@contextmanager
-def folder_lock(folder: Path) -> Iterator[None]:
-    if sys.platform == "win32":  # no station runs there
-        yield
-        return
-    import fcntl
-
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(handle)
+def folder_lock(folder: Path) -> BaseFileLock:
+    """Return the lock to hold while the folder's labels are read and written back."""
+    return FileLock(folder / ".labels.lock")

@@ -1,6 +1,7 @@
 import io
 import os
 import shutil
+import sys
 import tarfile
 
 import pytest
@@ -10,7 +11,7 @@ from PIL import ImageFont
 from numbra import FontError
 from numbra.datasets.fonts import catalogue
 from numbra.datasets.fonts.catalogue import BUILT_IN, Font, Fonts, find_fonts, load_fonts
-from numbra.datasets.fonts.collection import listed_families
+from numbra.datasets.fonts.collection import collection_folder, listed_families
 from numbra.datasets.fonts.download import fetch_fonts
 
 FONT = ImageFont.load_default(20).font_bytes
@@ -102,3 +103,10 @@ def test_a_package_that_was_cut_short_is_an_error_and_no_family(computer):
     with pytest.raises(FontError, match="came damaged"):
         fetch_fonts()
     assert not listed_families()[0].folder.exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have their own folder for caches")
+def test_the_collection_is_where_earlier_releases_fetched_it_to(tmp_path, monkeypatch):
+    monkeypatch.delenv("XDG_CACHE_HOME")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert collection_folder() == tmp_path / ".cache" / "numbra" / "fonts"

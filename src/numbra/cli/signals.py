@@ -1,10 +1,17 @@
 """Stop a command that runs until it is told to."""
 
 import signal
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+if sys.platform == "win32":
+    HANG_UP = signal.SIGBREAK  # Ctrl-Break
+else:
+    HANG_UP = signal.SIGHUP
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, HANG_UP)
+NAP_S = 0.2  # on Windows, Ctrl-Break is heard only when a sleep ends, and no signal ends a wait for a lock
 
 
 @contextmanager
@@ -17,7 +24,13 @@ def stoppable() -> Iterator[None]:
         raise KeyboardInterrupt
 
     for number in STOP_SIGNALS:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+        if number != HANG_UP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, stop)
     with suppress(KeyboardInterrupt):
         yield
+
+
+def wait_until_stopped() -> None:
+    """Do nothing until a signal ends the `stoppable` block."""
+    while True:
+        time.sleep(NAP_S)
