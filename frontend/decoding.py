@@ -13,12 +13,24 @@ from PIL import ExifTags, Image, ImageFile
 
 from numbra.errors import ImageError, TooLargeError
 from numbra.frontend.arrays import Array, Picture
+from numbra.frontend.memory import require_memory
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
-DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
+DECODER_ERRORS = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    TypeError,
+    KeyError,
+    struct.error,
+    cv2.error,
+)
 # In megapixels. A plain JPEG shrinks as it is decoded. The others are held whole, and some of them several times over.
 PLAIN_JPEG, USUAL, HEAVY = 250, 110, 50
 PILLOW_QUIET_PIXELS = 80_000_000  # Pillow warns a little above this
+DECODER_BYTES = 12  # for each pixel, at most, that a decoder asks for
 BAND_PIXELS = 4_000_000  # converted at a time
 BRIGHT_FRACTIONS = 2.0  # floats that stay below this are fractions of white, and any above 1 are overexposed
 UPRIGHTING = {  # for each EXIF orientation: whether to swap rows and columns, and then the steps along each
@@ -36,12 +48,28 @@ Decoded = tuple[Picture, tuple[int, int]]  # pixels, which may be fewer, and the
 _pillow_limit = threading.Lock()
 
 
-def open_picture(stream: IO[bytes]) -> ImageFile.ImageFile:
+def open_picture(stream: IO[bytes], frame: int = 0) -> ImageFile.ImageFile:
     """Read a file's header alone."""
-    is_heif = stream.read(8)[4:] == b"ftyp"
     stream.seek(0)
-    with _own_limit():
-        return Image.open(stream, formats=_heif() if is_heif else FORMATS)
+    start = stream.read(12)
+    stream.seek(0)
+    formats = _heif() if start[4:8] == b"ftyp" else FORMATS
+    held_pixels = HEAVY * 10**6 if start[8:] == b"WEBP" else 0  # its decoder takes its memory before it gives the size
+    with own_limit(), _memory_checked(held_pixels):
+        file = Image.open(stream, formats=formats)
+        if frame:
+            file.seek(frame)
+        return file
+
+
+@contextmanager
+def _memory_checked(pixels: int) -> Iterator[None]:
+    """Decoders report a want of memory as damage, so a failure is only the file's if there is room to decode it."""
+    try:
+        yield
+    except DECODER_ERRORS:
+        require_memory(DECODER_BYTES * pixels)
+        raise
 
 
 @cache
@@ -55,8 +83,8 @@ def _heif() -> tuple[str]:
     return ("HEIF",)
 
 
-def decode_file(stream: IO[bytes], name: str, enough_px: int) -> Decoded:
-    with open_picture(stream) as file:
+def decode_file(stream: IO[bytes], name: str, enough_px: int, frame: int = 0) -> Decoded:
+    with open_picture(stream, frame) as file:
         width, height = file.size
         deep = len(file.getbands()) > 1 and any(";16" in str(tile.args) for tile in file.tile)
         deep = deep and file.format in ("PNG", "TIFF") and file.mode != "CMYK"
@@ -64,19 +92,28 @@ def decode_file(stream: IO[bytes], name: str, enough_px: int) -> Decoded:
         heavy = deep or file.format == "WEBP" or (file.format == "TIFF" and len(file.tile) == 1 and file.mode != "L")
         check_size(name, width, height, PLAIN_JPEG if plain else HEAVY if heavy else USUAL)
         factor = max(max(width, height) // enough_px, 1)
-        if deep:  # Pillow keeps only the high byte, and with 10 or 12 bits in use that is nearly black
-            stream.seek(0)
-            levels = cv2.imdecode(np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_UNCHANGED)
-            if levels is None:
-                raise ValueError("its 16-bit pixels cannot be decoded")
+        if deep:
+            with _memory_checked(width * height):
+                levels = _deep_levels(stream, frame)
             pixels = from_array(levels[:: max(factor // 2, 1), :: max(factor // 2, 1)], name)
             orientation = 1 if file.format == "TIFF" else file.getexif().get(ExifTags.Base.Orientation, 1)
         else:
             file.draft(None, (max(width // factor, 1), max(height // factor, 1)))
-            with _own_limit() if width * height > PILLOW_QUIET_PIXELS else nullcontext():
+            held_pixels = file.width * file.height if plain else width * height
+            with own_limit() if width * height > PILLOW_QUIET_PIXELS else nullcontext(), _memory_checked(held_pixels):
                 file.load()
             pixels, orientation = _from_pillow(file, enough_px), file.getexif().get(ExifTags.Base.Orientation, 1)
         return _upright(pixels, (width, height), orientation)
+
+
+def _deep_levels(stream: IO[bytes], frame: int) -> Array:
+    """Pillow keeps only the high byte of 16-bit colour, and with 10 or 12 bits in use that is nearly black."""
+    stream.seek(0)
+    content = np.frombuffer(stream.read(), np.uint8)
+    decoded, frames = cv2.imdecodemulti(content, cv2.IMREAD_UNCHANGED, range=(frame, frame + 1))
+    if not decoded:
+        raise ValueError("its 16-bit pixels cannot be decoded")
+    return frames[0]
 
 
 def decode_pillow(picture: Image.Image, enough_px: int) -> Decoded:
@@ -106,7 +143,7 @@ def from_array(array: Array, name: str = "array") -> Picture:
 
 
 @contextmanager
-def _own_limit() -> Iterator[None]:
+def own_limit() -> Iterator[None]:
     """Lift Pillow's process-wide pixel limit, which is below ours, for as short a time as possible."""
     with _pillow_limit:
         before, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None

@@ -16,9 +16,12 @@ from PIL import Image, UnidentifiedImageError
 from numbra.errors import ImageError
 from numbra.frontend.arrays import Array, Grey, Picture
 from numbra.frontend.decoding import DECODER_ERRORS, Decoded, decode_file, decode_pillow, from_array, open_picture
+from numbra.frontend.memory import memory_explained
+from numbra.frontend.page import Page, check_page_count
 from numbra.frontend.pdf import MAGIC, MAGIC_WITHIN, PdfPage, list_pages
+from numbra.frontend.tiff import MAGICS, TiffPage, page_frames
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Array | PdfPage
+Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Array | Page
 
 SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif"}
 WRITABLE = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
@@ -53,40 +56,62 @@ def _decode(source: Source, enough_px: int) -> Decoded:
         return pixels, (pixels.shape[1], pixels.shape[0])
     if isinstance(source, Image.Image):
         return decode_pillow(source, enough_px)
-    file = _file_of(source)
-    # Given a path, Pillow maps a plain TIFF and loses its rotation.
-    with file.open("rb") if isinstance(file, Path) else io.BytesIO(file) as stream:
-        if not stream.read(1):
+    with _open_frame(source) as (stream, frame):
+        return decode_file(stream, name_of(source), enough_px, frame)
+
+
+@contextmanager
+def _open_frame(source: Source) -> Iterator[tuple[IO[bytes], int]]:
+    """Yield a picture's file, and which of its frames is the picture."""
+    if isinstance(source, TiffPage):
+        with _open(source.file) as stream:
+            yield stream, source.frame
+        return
+    with _open(_file_of(source)) as stream:
+        start = stream.read(MAGIC_WITHIN)
+        if not start:
             raise ImageError(f"{name_of(source)}: empty file")
-        stream.seek(0)
-        return decode_file(stream, name_of(source), enough_px)
+        frames = page_frames(stream) if start.startswith(MAGICS) else [0]
+        if len(frames) > 1:
+            raise ImageError(f"{name_of(source)}: it has {len(frames)} pages where one is needed; split the file")
+        yield stream, frames[0]
+
+
+def _open(file: Path | bytes) -> IO[bytes]:
+    """Given a path in place of a stream, Pillow maps a plain TIFF and loses its rotation."""
+    return file.open("rb") if isinstance(file, Path) else io.BytesIO(file)
 
 
 def pages_of(source: Source) -> list[Source]:
-    """Return each page of a PDF, or else the picture itself, in a form that can be read more than once."""
-    if isinstance(source, np.ndarray | PdfPage | Image.Image):
+    """Return each page of a PDF or of a TIFF of several, or else the picture, in a form that can be read again."""
+    if isinstance(source, np.ndarray | Page | Image.Image):
         return [source]
+    name = name_of(source)
     with _explained(source):
         file = _file_of(source)
         if isinstance(file, Path) and file.exists() and not file.is_file() and not file.is_dir():  # a pipe
             file = file.read_bytes()
-        with file.open("rb") if isinstance(file, Path) else io.BytesIO(file) as stream:
+        with _open(file) as stream:
             start = stream.read(MAGIC_WITHIN)
+            frames = page_frames(stream) if start.startswith(MAGICS) else [0]
     if start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(MAGIC):
-        return list(list_pages(file, name_of(source)))
+        return list(list_pages(file, name))
+    if len(frames) > 1:
+        check_page_count(name, len(frames))
+        return [TiffPage(file, name, number, frame) for number, frame in enumerate(frames, 1)]
     return [source if isinstance(file, Path) else file]
 
 
-def count_megapixels(content: bytes) -> float:
-    """Return a picture's size, from its header alone."""
-    if not content:
-        raise ImageError("the picture: empty file")
-    with _explained(content), open_picture(io.BytesIO(content)) as file:
+def count_megapixels(source: Source) -> float:
+    """Return the size of a picture's file or of a page, from its header alone. A PDF's page has no pixels yet."""
+    if isinstance(source, PdfPage):
+        return 0
+    with _explained(source), _open_frame(source) as (stream, frame), open_picture(stream, frame) as file:
         return file.width * file.height / 1e6
 
 
 def name_of(source: Source) -> str:
-    if isinstance(source, str | os.PathLike | PdfPage):
+    if isinstance(source, str | os.PathLike | Page):
         return str(source)
     return "an array" if isinstance(source, np.ndarray) else str(getattr(source, "name", "the picture"))
 
@@ -105,11 +130,10 @@ def _file_of(source: object) -> Path | bytes:
 @contextmanager
 def _explained(source: Source) -> Iterator[None]:
     try:
-        yield
+        with memory_explained(name_of(source)):
+            yield
     except UnidentifiedImageError as error:
         raise ImageError(f"{name_of(source)}: not a JPEG, PNG, WebP, HEIC, TIFF, BMP or GIF picture") from error
-    except (MemoryError, cv2.error) as error:
-        raise ImageError(f"{name_of(source)}: there is not enough memory to read it; scale it down") from error
     except DECODER_ERRORS as error:
         cause = getattr(error, "strerror", None) or f"damaged or cut short ({' '.join(str(error).split())})"
         raise ImageError(f"{name_of(source)}: {cause}") from error
@@ -125,7 +149,7 @@ def _opens(path: Path) -> bool:
     try:
         with path.open("rb") as stream, open_picture(stream):
             return True
-    except DECODER_ERRORS:
+    except (*DECODER_ERRORS, MemoryError):
         return False
 
 

@@ -3,33 +3,22 @@
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from numbra.errors import ImageError, TooLargeError
+from numbra.errors import ImageError
 from numbra.frontend.arrays import Picture
+from numbra.frontend.page import Page, check_page_count
 
 MAGIC, MAGIC_WITHIN = b"%PDF-", 1024
 PAGE_PX = 2000  # along a page's longer side: 170 dots an inch on A4
-MAX_PAGES = 2000
 
 _pdfium = threading.Lock()  # it may not run on two threads at once, even for different files
 
 
-@dataclass(frozen=True)
-class PdfPage:
-    """One page of a PDF, counted from 1. Any reading method takes it."""
-
-    file: Path | bytes = field(repr=False)
-    name: str
-    number: int
-
-    def __str__(self) -> str:
-        return f"{self.name}, page {self.number}"
-
+class PdfPage(Page):
     def render(self) -> Picture:
         with (
             _opened(self.file, str(self)) as document,
@@ -42,8 +31,7 @@ class PdfPage:
 def list_pages(file: Path | bytes, name: str) -> list[PdfPage]:
     with _opened(file, name) as document:
         count = len(document)
-    if count > MAX_PAGES:
-        raise TooLargeError(f"{name}: {count} pages is over the limit of {MAX_PAGES}; split the file")
+    check_page_count(name, count)
     return [PdfPage(file, name, index + 1) for index in range(count)]
 
 
@@ -53,6 +41,7 @@ def _opened(file: Path | bytes, name: str) -> Iterator[Any]:
 
     try:
         with _pdfium, closing(pypdfium2.PdfDocument(file)) as document:
+            document.init_forms()  # or what was typed into a form is not drawn
             yield document
     except pypdfium2.PdfiumError as error:
         cause = "it needs a password; save a copy without one" if "password" in str(error) else "damaged or cut short"

@@ -29,6 +29,10 @@ class LabelError(NumbraError):
     """A labelled folder cannot be used."""
 
 
+class WorkerError(NumbraError):
+    """A process that shared the work was killed."""
+
+
 class StationError(NumbraError):
     """The station cannot go on: its journal is in use, damaged or full, or a fault keeps coming back."""
 

@@ -9,7 +9,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
+
+from numbra.errors import WorkerError
 
 T = TypeVar("T")
 
@@ -43,6 +46,8 @@ def in_parallel(
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+    except BrokenProcessPool as error:
+        raise WorkerError("a worker process was killed, as happens when memory runs out") from error
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -10,8 +10,9 @@ from typing import TypeVar
 from numbra.ball.method import method_for
 from numbra.ball.pipeline import BallTrace, trace_ball, trace_balls
 from numbra.errors import ImageError
-from numbra.frontend.image import Source, pages_of
-from numbra.frontend.pdf import PdfPage
+from numbra.frontend.image import Source, name_of, pages_of
+from numbra.frontend.memory import memory_explained
+from numbra.frontend.page import Page
 from numbra.frontend.video import Region, Video, VideoSource
 from numbra.model.catalogue import load_recognizer
 from numbra.model.recognizer import Recognizer
@@ -73,7 +74,7 @@ class Reader:
         return options, (self.recognizer,)
 
     def read_ball(self, image: Source, second: Source | None = None) -> BallReading:
-        """Read the main ball from one exposure or two. Of a PDF, read the first page that shows a ball."""
+        """Read the main ball from one exposure or two. Of several pages, read the first that shows a ball."""
         return self.trace_ball(image, second).reading
 
     def read_balls(self, image: Source, second: Source | None = None) -> list[BallReading]:
@@ -99,7 +100,7 @@ class Reader:
         return (seen.reading for seen in watch(Video(source, region, mirror).frames(progress.note), self.method))
 
     def read_sudoku(self, image: Source) -> SudokuReading:
-        """Read the main puzzle in a picture. Of a PDF, read the first page that shows a puzzle."""
+        """Read the main puzzle in a picture. Of several pages, read the first that shows a puzzle."""
         return self.trace_sudoku(image).reading
 
     def read_sudokus(self, image: Source) -> list[SudokuReading]:
@@ -130,15 +131,17 @@ class Reader:
 
 
 def _exposures(first: Source, second: Source | None) -> list[Source]:
-    if second is not None and isinstance(first, PdfPage):
-        raise ImageError(f"{first.name}: a PDF has no second exposure")
+    if second is not None and isinstance(first, Page):
+        raise ImageError(f"{first.name}: a file of pages has no second exposure")
     return [first] if second is None else [first, second]
 
 
 def _by_page(trace: Callable[[Source], list[T]], image: Source) -> Iterator[T]:
     for page in pages_of(image):
-        for each in trace(page):
-            yield replace(each, reading=replace(each.reading, page=page.number)) if isinstance(page, PdfPage) else each
+        with memory_explained(name_of(page)):
+            traces = trace(page)
+        for each in traces:
+            yield replace(each, reading=replace(each.reading, page=page.number)) if isinstance(page, Page) else each
 
 
 def _first_found(trace: Callable[[Source], list[T]], image: Source) -> T:

@@ -41,7 +41,7 @@ class Code(StrEnum):
 class Reading:
     """Accepted, or refused with a `code` and a `reason`.
 
-    `page` counts a PDF's pages from 1, and `time_s` is when the reading was made in a video, from its start.
+    `page` counts the pages of a PDF or TIFF from 1. `time_s` is when the reading was made in a video, from its start.
     """
 
     confidence: float = 0.0

@@ -1,6 +1,9 @@
 import csv
 import json
+import os
 import shutil
+import signal
+import sys
 
 import cv2
 import numpy as np
@@ -127,6 +130,15 @@ def test_several_jobs_give_the_same_table_in_order_and_its_cells_stay_text(numbr
         ("c.png", "47"),
         ("d.png", "58"),
     ]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the workers are threads")
+def test_a_killed_worker_exits_2_and_says_which_pictures_have_no_result(command, ball_file, monkeypatch):
+    monkeypatch.setattr("numbra.reader.trace_ball", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    done = command("ball", "ball.png", "ball.png", "--jobs", 2, cwd=ball_file.parent)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "a worker process was killed" in done.stderr
+    assert "2 of the 2 pictures have no result, from ball.png on" in done.stderr
 
 
 def test_help_imports_nothing_heavy(numbra):

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from importlib.metadata import version
 from typing import Annotated
 
@@ -51,7 +52,7 @@ def _root(
 ) -> None:
     """Read printed digits on bingo balls and in Sudoku photos. A reading is right, or refused with the reason.
 
-    Exit status: 0 done or all accepted, 1 something refused, 2 bad usage or an unreadable file.
+    Exit status: 0 done or all accepted, 1 something refused, 2 bad usage, an unreadable file or a failure.
     """
 
 
@@ -59,6 +60,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # for file names that the terminal cannot show
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # a damaged file gets a message of its own
     try:
         app(prog_name="numbra")
     except NumbraError as error:
@@ -68,6 +70,8 @@ def main() -> None:
         if not extra:
             raise
         complain(f"this needs the {extra} extra; in numbra's checkout, run: pip install '.[{extra}]'")
+    except MemoryError:
+        complain("there is not enough memory; close other programs, and try again")
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     sys.exit(BAD_INPUT)

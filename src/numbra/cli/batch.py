@@ -2,7 +2,7 @@
 
 import csv
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,10 @@ import typer
 
 from numbra.cli.console import BAD_INPUT, complain, print_json, progress
 from numbra.cli.text import as_cell
-from numbra.errors import ImageError, UsageError
+from numbra.errors import ImageError, UsageError, WorkerError
 from numbra.frontend.image import SUFFIXES, Source, check_picture_name, list_pictures, pages_of
-from numbra.frontend.pdf import PdfPage
+from numbra.frontend.memory import memory_explained
+from numbra.frontend.page import Page
 from numbra.parallel import in_parallel
 
 MANY = 24  # pictures, from which starting more processes pays
@@ -22,7 +23,7 @@ AT_A_TIME = 8  # pictures that a process is handed, at most
 
 @dataclass(frozen=True)
 class Item:
-    """A picture, or one page of a PDF. `fault` says why there is neither."""
+    """A picture, or one page of a PDF or TIFF. `fault` says why there is neither."""
 
     path: Path
     source: Source
@@ -30,10 +31,10 @@ class Item:
 
     @property
     def stem(self) -> str:
-        return f"{self.path.stem}-page{self.source.number}" if isinstance(self.source, PdfPage) else self.path.stem
+        return f"{self.path.stem}-page{self.source.number}" if isinstance(self.source, Page) else self.path.stem
 
     def __str__(self) -> str:
-        return str(self.source if isinstance(self.source, PdfPage) else self.path)
+        return str(self.source if isinstance(self.source, Page) else self.path)
 
 
 @dataclass
@@ -47,7 +48,7 @@ class Result:
 
 
 def expand(paths: list[Path]) -> list[Item]:
-    """Return an item for each picture, with folders and PDFs opened up."""
+    """Return an item for each picture, with folders and files of pages opened up."""
     items = []
     for given in paths:
         files = list_pictures(given, SUFFIXES | {".pdf"}) if given.is_dir() else [given]
@@ -90,20 +91,16 @@ def run_batch(
         try:
             if fault := items[index].fault:
                 raise ImageError(fault)
-            return read(index)
+            with memory_explained(str(items[index])):  # drawing takes memory too
+                return read(index)
         except ImageError as error:
             failure = {"accepted": False, "error": str(error)}
             return Result(BAD_INPUT, records=[failure], rows=[failure])
 
-    size = min(len(items) // MANY + 1, AT_A_TIME)
-    parts = [range(start, min(start + size, len(items))) for start in range(0, len(items), size)]
-    done = in_parallel(
-        lambda at: list(map(attempt, parts[at])), len(parts), jobs or (None if len(items) >= MANY else 1)
-    )
     table, status = csv.DictWriter(sys.stdout, columns, extrasaction="ignore", lineterminator="\n"), 0
     if columns:
         table.writeheader()
-    results = progress((result for part in done for result in part), "Reading", len(items))
+    results = progress(_read_all(items, attempt, jobs), "Reading", len(items))
     for result, item in zip(results, items, strict=True):
         status, file = max(status, result.status), {"file": str(item.path)}
         if result.status == BAD_INPUT:
@@ -116,3 +113,17 @@ def run_batch(
         elif result.lines:
             print("\n".join(result.lines))
     raise typer.Exit(status)
+
+
+def _read_all(items: list[Item], read: Callable[[int], Result], jobs: int | None) -> Iterator[Result]:
+    size = min(len(items) // MANY + 1, AT_A_TIME)
+    parts = [range(start, min(start + size, len(items))) for start in range(0, len(items), size)]
+    workers = jobs or (None if len(items) >= MANY else 1)
+    done = 0
+    try:
+        for results in in_parallel(lambda at: list(map(read, parts[at])), len(parts), workers):
+            yield from results
+            done += len(results)
+    except WorkerError as error:
+        left = f"{len(items) - done} of the {len(items)} pictures have no result, from {items[done]} on"
+        raise WorkerError(f"{error}. {left}; try fewer --jobs") from error
