@@ -12,7 +12,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from numbra.datasets.fonts.catalogue import BUILT_IN
+from numbra.datasets.sudoku.artwork import LIGHT_THEME, Filling, draw_grid
 from numbra.datasets.sudoku.page import page_case
+from numbra.datasets.sudoku.puzzles import random_puzzle
 from numbra.frontend.image import save_picture
 
 
@@ -53,7 +56,9 @@ def test_the_schema_has_every_field_of_an_answer(address, ball_file):
 
 def test_bad_uploads_are_refused_with_the_cause(address, ball_file):
     Image.new("1", (9000, 9000)).save(huge := io.BytesIO(), "PNG")
+    Image.new("1", (9, 9)).save(pages := io.BytesIO(), "TIFF", save_all=True, append_images=[Image.open(huge)])
     cases = [
+        (pages.getvalue(), {}, 413, "81 megapixels"),
         (b"", {}, 400, "empty"),
         (str(ball_file).encode(), {}, 400, "not a JPEG"),
         (ball_file.read_bytes()[:900], {}, 400, "cut short"),
@@ -68,14 +73,49 @@ def test_bad_uploads_are_refused_with_the_cause(address, ball_file):
         assert (answer[0], cause in answer[1]["detail"]) == (status, True), answer
 
 
-def test_the_page_shows_the_overlay_and_the_stages_of_a_picture(address, browser, ball_file):
-    with closing(browser.new_context()) as context:
-        page = context.new_page()
-        page.goto(address)
-        page.set_input_files("#file", ball_file)
-        expect(page.locator("#readings")).to_contain_text("47 (confidence")
-        page.wait_for_function("() => [...document.images].every((image) => image.naturalWidth > 200)")
-        if folder := os.environ.get("SCREENSHOTS"):
-            page.screenshot(path=f"{folder}/drop.png", full_page=True)
-        page.check("text=The main Sudoku")
-        expect(page.locator("#readings")).to_contain_text("Refused: no whole 9×9 grid")
+def test_the_page_shows_the_overlay_and_the_stages_of_a_picture(address, page, photograph, ball_file):
+    page.goto(address)
+    page.set_input_files("#file", ball_file)
+    expect(page.locator("#readings")).to_contain_text("47 (confidence")
+    page.wait_for_function("() => [...document.images].every((image) => image.naturalWidth > 200)")
+    photograph(page, "drop")
+    page.check("text=The main Sudoku")
+    expect(page.locator("#readings")).to_contain_text("Refused: no whole 9×9 grid")
+
+
+def test_the_page_knows_a_sudoku_and_shows_its_grid_with_entries_and_mistakes(address, page, photograph, tmp_path):
+    board, solution = (digits.tolist() for digits in random_puzzle(np.random.default_rng(4)))
+    givens = {cell: digit for cell, digit in enumerate(board) if digit}
+    entries = {cell: solution[cell] for cell in range(1, 81, 2) if cell not in givens}
+    wrong = list(entries)[2]
+    entries[wrong] = entries[wrong] % 9 + 1
+    picture = draw_grid(Filling(givens, entries, {}), LIGHT_THEME, BUILT_IN, np.random.default_rng(0))
+    save_picture(tmp_path / "played.png", picture)
+    page.goto(address)
+    page.set_input_files("#file", tmp_path / "played.png")
+    expect(page.locator("#readings")).to_contain_text(f"Mistakes: r{wrong // 9 + 1}c{wrong % 9 + 1}", timeout=30_000)
+    shown = page.eval_on_selector_all(".sudoku td", "cells => cells.map(cell => [cell.textContent, cell.className])")
+    kinds = dict.fromkeys(givens, "given") | dict.fromkeys(entries, "entry") | {wrong: "mistake"}
+    assert shown == [[str((givens | entries).get(cell, "")), kinds.get(cell, "")] for cell in range(81)]
+    photograph(page, "drop-sudoku")
+
+
+def test_the_page_reads_several_balls_by_itself_and_advises_no_option(address, page, photograph, shoot, tmp_path):
+    save_picture(tmp_path / "two.png", np.hstack([np.minimum(*shoot(number)) for number in (47, 23)]))
+    page.goto(address)
+    page.set_input_files("#file", tmp_path / "two.png")
+    expect(page.locator("#readings li")).to_contain_text(["47 (confidence", "23 (confidence"], timeout=30_000)
+    photograph(page, "drop-balls")
+    page.check("text=The main ball")
+    expect(page.locator("#readings")).to_have_text("Refused: 2 balls are in view, and none stands out")
+
+
+def test_each_page_of_a_file_is_read_as_what_it_shows(address, ball_file, fonts):
+    puzzle = Image.fromarray(page_case("photo", fonts, np.random.default_rng(1), wear=0).picture[..., ::-1])
+    others = [Image.new("L", (200, 200), 255), Image.open(ball_file)]
+    puzzle.save(pages := io.BytesIO(), "TIFF", save_all=True, append_images=others)
+    readings = ask(address, "/read", pages.getvalue())[1]
+    assert [(each["page"], each["accepted"], each.get("number")) for each in readings] == [
+        (1, True, None),
+        (3, True, 47),
+    ]

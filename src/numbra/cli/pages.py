@@ -1,6 +1,6 @@
 """`numbra label` and `numbra serve`."""
 
-import threading
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -29,7 +29,7 @@ def label(
     with stoppable(), service.label(source, reader, sudoku=sudoku, port=port, progress=Terminal()) as address:
         print(address, flush=True)
         note("Open that address. Ctrl-C stops.")
-        threading.Event().wait()
+        _wait_for_a_signal()
 
 
 def serve(
@@ -47,4 +47,10 @@ def serve(
 
     with stoppable(), service.serve(Reader(recognizer, numbers=numbers, threshold=threshold), host, port) as address:
         print(address, flush=True)
-        threading.Event().wait()
+        _wait_for_a_signal()
+
+
+def _wait_for_a_signal() -> None:
+    """On Windows, Ctrl-C does not end a wait on a lock, and other signals are handled only between two sleeps."""
+    while True:
+        time.sleep(0.5)

@@ -1,19 +1,22 @@
 """The pictures of a folder that no person has labelled, each with the reader's guess, the least sure first."""
 
-import re
-from dataclasses import dataclass, replace
+import secrets
+from collections import deque
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from numbra.datasets.labels import Case, find_table, is_trusted, load_folder, read_table
 from numbra.errors import ImageError, LabelError, UsageError
-from numbra.frontend.image import list_pictures, save_picture
+from numbra.frontend.image import list_pictures, pages_of, save_picture
 from numbra.frontend.video import Video
 from numbra.labelling import PERSON
 from numbra.parallel import in_parallel
 from numbra.progress import Progress
 from numbra.reader import Reader
 from numbra.results import grid_line
+from numbra.service.label_checks import check_grid, check_number, parse_typed
 from numbra.service.label_table import LabelTable, Row
+from numbra.service.wording import reason_for_a_page
 from numbra.tracking.watcher import cut_out, watch
 
 SAMPLED = 5  # pictures that are tried as Sudokus, where nothing says what a folder holds
@@ -21,15 +24,27 @@ SAMPLED = 5  # pictures that are tried as Sudokus, where nothing says what a fol
 
 @dataclass(frozen=True)
 class Question:
-    """`guess` is the reader's, or else the label that a model gave the case earlier."""
+    """`guess` is the reader's, or else the label that a model gave the case earlier. No two runs share a `key`."""
 
     case: Case
     guess: str
     sureness: float
     remark: str
+    key: str = field(default_factory=secrets.token_hex)
+
+
+@dataclass(frozen=True)
+class Answered:
+    """What an undo takes back. `label` is None for a skip, and `replaced` is the row that the label took over."""
+
+    question: Question
+    label: str | None
+    replaced: Row | None = None
 
 
 class LabelQueue:
+    """`turn` names the queue as it stands, and every change must quote it, so that no old page can make one."""
+
     def __init__(self, folder: Path, reader: Reader, sudoku: bool, progress: Progress) -> None:
         if not folder.is_dir():
             raise LabelError(f"{folder}: no such folder")
@@ -45,39 +60,93 @@ class LabelQueue:
         for error in (each for each in asked if isinstance(each, str)):
             progress.warn(f"{error}; left out")
         self.questions = sorted((each for each in asked if isinstance(each, Question)), key=lambda each: each.sureness)
-        self._done: list[tuple[Case, Row | None] | None] = []
+        self.turn = secrets.token_hex()
+        self._waiting = deque(self.questions)
+        self._skipped: list[Question] = []
+        self._answered: list[Answered] = []
 
     @property
-    def position(self) -> int:
-        return len(self._done)
+    def current(self) -> Question | None:
+        return self._waiting[0] if self._waiting else None
+
+    @property
+    def last(self) -> Answered | None:
+        return self._answered[-1] if self._answered else None
+
+    @property
+    def skipped(self) -> int:
+        return len(self._skipped)
 
     @property
     def confirmed(self) -> int:
-        return sum(each is not None for each in self._done)
+        return len(self.questions) - len(self._waiting) - self.skipped
 
-    def answer(self, position: int, label: str | None) -> None:
-        """Confirm a label for the question at a position, or with None skip it. An empty label is nothing to read."""
-        if position != self.position or position >= len(self.questions):
-            raise LabelError("that picture has been dealt with already; here is the next")
-        if label is None:
-            return self._done.append(None)
-        if not re.fullmatch("([0-9]{81})?" if self.sudoku else "[0-9]{0,2}", label):
-            raise LabelError("a grid is 81 digits" if self.sudoku else "a number is one or two digits")
-        case, label = self.questions[position].case, label if self.sudoku or not label else str(int(label))
-        return self._done.append((replace(case, label=label, label_source=PERSON), self._table.confirm(case, label)))
+    def answer(self, turn: str, typed: str | None, insist: bool = False) -> None:
+        """Confirm a label for the current question, or with None skip it. An empty label is nothing to read.
 
-    def undo(self) -> None:
-        if self._done and (last := self._done[-1]):
-            self._table.restore(*last)
-        del self._done[-1:]
+        A doubtful label is saved only if the person insists. After any error, the queue is as it was.
+        """
+        self._check_turn(turn)
+        question = self.current
+        if not question:
+            raise LabelError("no picture is left to label")
+        if typed is None:
+            self._skipped.append(question)
+            self._answered.append(Answered(question, None))
+        else:
+            label = parse_typed(typed, self.sudoku)
+            if label and not insist:
+                self._check_label(label)
+            replaced = self._table.confirm(question.case, label)
+            self._answered.append(Answered(question, label, replaced))
+        self._waiting.popleft()
+        self.turn = secrets.token_hex()
+
+    def undo(self, turn: str) -> None:
+        """Take back the last answer, and ask its question again with the label that the person gave."""
+        self._check_turn(turn)
+        last = self.last
+        if not last:
+            return
+        question = last.question
+        if last.label is not None:
+            self._table.restore(replace(question.case, label=last.label, label_source=PERSON), last.replaced)
+        self._answered.pop()
+        self._skipped = [each for each in self._skipped if each.key != question.key]
+        self._waiting = deque(each for each in self._waiting if each.key != question.key)
+        self._waiting.appendleft(replace(question, guess=last.label or question.guess))
+        self.turn = secrets.token_hex()
+
+    def ask_skipped_again(self, turn: str) -> None:
+        self._check_turn(turn)
+        self._waiting.extend(self._skipped)
+        self._skipped.clear()
+        self.turn = secrets.token_hex()
+
+    def _check_turn(self, turn: str) -> None:
+        if turn != self.turn:
+            raise LabelError("this page was out of date, so nothing was changed; it now shows the current picture")
+
+    def _check_label(self, label: str) -> None:
+        if self.sudoku:
+            check_grid(label)
+        else:
+            check_number(label, self.reader.numbers)
 
     def _ask(self, case: Case) -> Question | str:
+        """Return the question about a case, or else why there can be none."""
+        if case.name.encode(errors="replace").decode() != case.name:
+            return f"{case.paths[0]}: labels.csv cannot hold a name that is not Unicode, so rename the file"
         try:
+            if (count := len(pages_of(case.paths[0]))) > 1:
+                return f"{case.paths[0]}: one label cannot stand for its {count} pages, so split the file"
             reading = self.reader.read_sudoku(case.paths[0]) if self.sudoku else self.reader.read_ball(*case.paths)
         except ImageError as error:
             return str(error)
         guess = grid_line(reading.guess).replace(".", "0") if isinstance(reading.guess, tuple) else str(reading.guess)
-        guess, remark = guess * (reading.guess is not None), reading.reason or f"confidence {reading.confidence:.4f}"
+        if reading.guess is None:
+            guess = ""
+        remark = reason_for_a_page(reading) or f"confidence {reading.confidence:.4f}"
         if case.label and guess != case.label:
             return Question(case, guess or case.label, -1, f"{case.label_source} said {case.label}; {remark}")
         return Question(case, guess, reading.confidence + reading.accepted, remark)

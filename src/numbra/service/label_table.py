@@ -2,12 +2,12 @@
 
 import csv
 import io
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from numbra.datasets.labels import Case, find_table, parse_label, read_table
 from numbra.errors import LabelError
+from numbra.files import replace_file
 from numbra.labelling import PERSON, folder_lock
 
 Row = dict[str, str]
@@ -35,6 +35,16 @@ class LabelTable:
         self._put(confirmed, row)
 
     def _put(self, case: Case, new: Row | None) -> Row | None:
+        try:
+            return self._replace_row(case, new)
+        except OSError as error:
+            advice = "Put that right"
+            if isinstance(error, PermissionError):  # Windows does not replace a file that a program has open
+                advice = "If another program, such as Excel, has it open, close it there. Check that it may be written"
+            cause = f"labels.csv in {self.folder} cannot be saved ({error.strerror or error}), so it is as it was"
+            raise LabelError(f"{cause}. {advice}, and try again.") from error
+
+    def _replace_row(self, case: Case, new: Row | None) -> Row | None:
         with folder_lock(self.folder):
             path = find_table(self.folder) or self.folder / "labels.csv"
             lines, start, header, delimiter = read_table(path) if path.exists() else self._fresh()
@@ -63,9 +73,6 @@ class LabelTable:
 
     def _write(self, path: Path, lines: list[list[str]], delimiter: str) -> None:
         csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(lines)
-        draft = path.with_name(f".{path.name}.draft")
-        with draft.open("w", encoding="utf-8" if text.getvalue().isascii() else "utf-8-sig", newline="") as file:
-            file.write(text.getvalue())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        encoding = "utf-8" if text.getvalue().isascii() else "utf-8-sig"
+        with replace_file(path) as draft:
+            draft.write_text(text.getvalue(), encoding, newline="")

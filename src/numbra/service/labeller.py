@@ -19,20 +19,49 @@ from numbra.frontend.ball.scene import BallScene
 from numbra.frontend.sudoku.mesh import Mesh
 from numbra.progress import SILENT, Progress
 from numbra.reader import Reader
-from numbra.service.label_queue import LabelQueue, save_balls_of
+from numbra.service.label_checks import DoubtfulLabelError
+from numbra.service.label_queue import Answered, LabelQueue, save_balls_of
 from numbra.webserver import add_files, guard, has_token, serving
 
 FILES = {"/": "label.html", "/label.js": "label.js", "/page.css": "page.css"}
 PICTURE_PX = 900
 
 
-class Answer(BaseModel):
-    position: int
+class Change(BaseModel):
+    turn: str
+
+
+class Answer(Change):
     label: str | None
+    insist: bool = False
+
+
+def _state(queue: LabelQueue) -> dict[str, Any]:
+    asked = None
+    if question := queue.current:
+        asked = {"key": question.key, "name": question.case.name, "guess": question.guess, "remark": question.remark}
+    return {
+        "turn": queue.turn,
+        "total": len(queue.questions),
+        "confirmed": queue.confirmed,
+        "skipped": queue.skipped,
+        "sudoku": queue.sudoku,
+        "question": asked,
+        "last": _describe(queue.last, queue.sudoku) if queue.last else None,
+    }
+
+
+def _describe(answered: Answered, sudoku: bool) -> str:
+    name = answered.question.case.name
+    if answered.label is None:
+        return f"Skipped {name}."
+    if not answered.label:
+        return f"Saved that there is nothing to read in {name}."
+    return f"Saved {'the grid' if sudoku else answered.label} for {name}."
 
 
 def build_app(queue: LabelQueue, token: str) -> fastapi.FastAPI:
-    app, turn = fastapi.FastAPI(openapi_url=None), threading.Lock()
+    app, lock = fastapi.FastAPI(openapi_url=None), threading.Lock()
     guard(
         app, lambda request: has_token(request, token) or (request.method == "GET" and request.scope["path"] in FILES)
     )
@@ -43,20 +72,20 @@ def build_app(queue: LabelQueue, token: str) -> fastapi.FastAPI:
     def refused(_: fastapi.Request, error: Exception) -> Response:
         return JSONResponse({"detail": str(error)}, 409)
 
+    @app.exception_handler(DoubtfulLabelError)
+    def doubted(_: fastapi.Request, error: DoubtfulLabelError) -> Response:
+        return JSONResponse({"detail": f"Not saved: {error}.", "cells": error.cells}, 409)
+
     @app.get("/state")
     def state() -> dict[str, Any]:
-        counts = {"position": queue.position, "total": len(queue.questions), "confirmed": queue.confirmed}
-        asked = [
-            {"name": question.case.name, "guess": question.guess, "remark": question.remark}
-            for question in queue.questions[queue.position : queue.position + 1]
-        ]
-        return counts | {"sudoku": queue.sudoku, "question": asked[0] if asked else None}
+        with lock:
+            return _state(queue)
 
-    @app.get("/pictures/{position}.jpg")
-    def picture(position: int) -> Response:
-        if not 0 <= position < len(queue.questions):
+    @app.get("/pictures/{key}.jpg")
+    def picture(key: str) -> Response:
+        paths = next((question.case.paths for question in queue.questions if question.key == key), None)
+        if not paths:
             raise fastapi.HTTPException(404)
-        paths = queue.questions[position].case.paths
         if queue.sudoku:  # upright, as the label is
             trace = queue.reader.trace_sudoku(paths[0])
             pixels = (
@@ -68,15 +97,21 @@ def build_app(queue: LabelQueue, token: str) -> fastapi.FastAPI:
 
     @app.post("/answer")
     def answer(given: Answer) -> dict[str, Any]:
-        with turn:
-            queue.answer(given.position, given.label)
-            return state()
+        with lock:
+            queue.answer(given.turn, given.label, given.insist)
+            return _state(queue)
 
     @app.post("/undo")
-    def undo() -> dict[str, Any]:
-        with turn:
-            queue.undo()
-            return state()
+    def undo(given: Change) -> dict[str, Any]:
+        with lock:
+            queue.undo(given.turn)
+            return _state(queue)
+
+    @app.post("/again")
+    def again(given: Change) -> dict[str, Any]:
+        with lock:
+            queue.ask_skipped_again(given.turn)
+            return _state(queue)
 
     return app
 
@@ -99,3 +134,5 @@ def label(
             yield f"{address}#{token}"
         finally:
             progress.note(f"You confirmed {queue.confirmed} of {len(queue.questions)} labels in {folder}.")
+            if queue.skipped:
+                progress.note(f"You skipped {queue.skipped}, which the next run will ask about again.")

@@ -5,6 +5,8 @@ import base64
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from types import GenericAlias
 from typing import Annotated, Any, get_type_hints
@@ -16,14 +18,15 @@ from pydantic import create_model
 from starlette.requests import ClientDisconnect
 
 from numbra import drawing
-from numbra.ball.pipeline import BallTrace
 from numbra.errors import ImageError, TooLargeError
 from numbra.frontend.arrays import Picture
 from numbra.frontend.image import Source, count_megapixels, pages_of
+from numbra.frontend.memory import memory_explained
 from numbra.parallel import cores
 from numbra.reader import Reader
 from numbra.results import BallReading, Grid, SudokuReading
-from numbra.sudoku.pipeline import SudokuTrace
+from numbra.service.recognising import Traces, trace_either
+from numbra.service.wording import reason_for_a_page
 from numbra.webserver import add_files, guard, serving
 
 FILES = {"/": "drop.html", "/drop.js": "drop.js", "/page.css": "page.css"}
@@ -44,15 +47,17 @@ FAILURES: dict[int | str, dict[str, Any]] = {
 
 Every = Annotated[bool, fastapi.Query(alias="all", description="Answer with a list of every one in the picture.")]
 Pictures = Annotated[bool, fastapi.Query(description="Add `overlay` and `stages` to the first reading, as data URLs.")]
-Traces = list[BallTrace] | list[SudokuTrace]
 
 
 def _schema(reading: type, **more: Any) -> Any:
-    """Return the type of a reading's `--json` form, alone or in a list."""
+    """Return the type of a reading's `--json` form."""
     kinds: dict[str, Any] = get_type_hints(reading) | {"accepted": bool} | more
     fields: dict[str, Any] = {name: (kind, ...) for name, kind in kinds.items()}
-    model = create_model(reading.__name__, **fields)
-    return model | GenericAlias(list, model)
+    return create_model(reading.__name__, **fields)
+
+
+BALL = _schema(BallReading, number=int | None)
+SUDOKU = _schema(SudokuReading, line=str | None, digits=Grid | None)
 
 
 class _Uploads:
@@ -96,20 +101,36 @@ def _data_url(picture: Picture) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(cv2.imencode('.jpg', picture)[1].tobytes()).decode()}"
 
 
-def _read(
-    body: bytes, trace: Callable[[Source], Traces], trace_main: Callable[[Source], Any], every: bool, pictures: bool
-) -> Any:
-    if len(pages := pages_of(body)) > MAX_PAGES:
+def _checked_pages(body: bytes) -> list[Source]:
+    pages = pages_of(body)
+    if len(pages) > MAX_PAGES:
         raise TooLargeError(f"{len(pages)} pages is over the limit of {MAX_PAGES}; split the file")
-    if pages[0] is body and (megapixels := count_megapixels(body)) > MAX_MEGAPIXELS:
+    if (megapixels := max(map(count_megapixels, pages))) > MAX_MEGAPIXELS:
         raise TooLargeError(f"{megapixels:.0f} megapixels is over the limit of {MAX_MEGAPIXELS}; scale it down")
+    return pages
+
+
+def _records(traces: Traces, pictures: bool) -> list[dict[str, Any]]:
+    for trace in traces:  # before they are drawn, as the drawings quote the reason
+        trace.reading = replace(trace.reading, reason=reason_for_a_page(trace.reading))
+    records = [trace.reading.to_dict() for trace in traces]
+    if pictures and traces:
+        with memory_explained("the picture"):
+            records[0]["overlay"] = _data_url(drawing.overlay(traces))
+            records[0]["stages"] = _data_url(drawing.explain(traces))
+    return records
+
+
+def _read_main(trace: Callable[[Source], Any], pictures: bool, body: bytes) -> dict[str, Any]:
+    _checked_pages(body)
+    return _records([trace(body)], pictures)[0]
+
+
+def _read_every(trace: Callable[[Source], Traces], pictures: bool, body: bytes) -> list[dict[str, Any]]:
     records: list[dict[str, Any]] = []
-    for page in pages if every else [body]:
-        traces = trace(page) if every else [trace_main(page)]
-        first, records = not records, records + [each.reading.to_dict() for each in traces]
-        if pictures and first and traces:
-            records[0] |= {"overlay": _data_url(drawing.overlay(traces)), "stages": _data_url(drawing.explain(traces))}
-    return records if every else records[0]
+    for page in _checked_pages(body):
+        records += _records(trace(page), pictures and not records)
+    return records
 
 
 def build_app(reader: Reader, any_name: bool) -> fastapi.FastAPI:
@@ -122,27 +143,31 @@ def build_app(reader: Reader, any_name: bool) -> fastapi.FastAPI:
     def refused(_: fastapi.Request, error: ImageError) -> Response:
         return JSONResponse({"detail": str(error)}, 413 if isinstance(error, TooLargeError) else 400)
 
-    async def answer(request: fastapi.Request, *arguments: Any) -> Response:
+    async def answer(request: fastapi.Request, read: Callable[[bytes], object]) -> Response:
         with uploads.room() as body:
             await uploads.receive(request, body)
-            return JSONResponse(await asyncio.wrap_future(workers.submit(lambda: _read(bytes(body), *arguments))))
+            return JSONResponse(await asyncio.wrap_future(workers.submit(lambda: read(bytes(body)))))
 
-    @app.post(
-        "/ball", response_model=_schema(BallReading, number=int | None), responses=FAILURES, openapi_extra=PICTURE_BODY
-    )
+    post = partial(app.post, responses=FAILURES, openapi_extra=PICTURE_BODY)
+
+    @post("/ball", response_model=BALL | GenericAlias(list, BALL))
     async def ball(request: fastapi.Request, every: Every = False, pictures: Pictures = False) -> Response:
         """Read the main ball in the picture that is the body. A refused reading is an answer too, with status 200."""
-        return await answer(request, reader.trace_balls, reader.trace_ball, every, pictures)
+        if every:
+            return await answer(request, partial(_read_every, reader.trace_balls, pictures))
+        return await answer(request, partial(_read_main, reader.trace_ball, pictures))
 
-    @app.post(
-        "/sudoku",
-        response_model=_schema(SudokuReading, line=str | None, digits=Grid | None),
-        responses=FAILURES,
-        openapi_extra=PICTURE_BODY,
-    )
+    @post("/sudoku", response_model=SUDOKU | GenericAlias(list, SUDOKU))
     async def sudoku(request: fastapi.Request, every: Every = False, pictures: Pictures = False) -> Response:
         """Read the main puzzle in the picture that is the body. A refused reading is an answer too, with status 200."""
-        return await answer(request, reader.trace_sudokus, reader.trace_sudoku, every, pictures)
+        if every:
+            return await answer(request, partial(_read_every, reader.trace_sudokus, pictures))
+        return await answer(request, partial(_read_main, reader.trace_sudoku, pictures))
+
+    @post("/read", response_model=GenericAlias(list, BALL | SUDOKU))
+    async def read(request: fastapi.Request, pictures: Pictures = False) -> Response:
+        """Read the puzzles or the balls on each page, whichever it shows. A ball has `number`, and a puzzle `line`."""
+        return await answer(request, partial(_read_every, partial(trace_either, reader), pictures))
 
     @app.get("/health")
     async def health() -> dict[str, str]:
