@@ -73,6 +73,23 @@ def test_sudoku_folders_are_evaluated_with_their_digits(command, tmp_path):
     assert (result["right"], result["digits"]) == (2, givens)
 
 
+def test_the_report_marks_the_cells_that_differ_from_the_label(command, browser, tmp_path):
+    command("synth", "sudoku", tmp_path, "--count", 1)
+    row = next(csv.DictReader((tmp_path / "labels.csv").read_text().splitlines()))
+    grid = list(row["grid"])
+    given, empty = next(at for at in range(81) if grid[at] != "0"), grid.index("0")
+    read = grid[given]
+    grid[given], grid[empty] = "0", "5"
+    (tmp_path / "labels.csv").write_text(f"file,grid\n{row['file']},{''.join(grid)}\n")
+    command("compare", tmp_path, "cnn", "histogram", "--report", tmp_path / "out.html")
+    page = browser.new_page()
+    page.goto((tmp_path / "out.html").as_uri())
+    opinion = page.locator("#gallery td").nth(1)
+    classes = opinion.locator(".grid span").evaluate_all("cells => cells.map(cell => cell.className)")
+    assert {at for at, name in enumerate(classes) if name == "differs"} == {given, empty}
+    assert f"r{given // 9 + 1}c{given % 9 + 1}: {read}, not empty" in opinion.inner_text()
+
+
 def test_tables_are_rebuilt_from_a_labelled_folder(command, folder, tmp_path, monkeypatch):
     monkeypatch.setattr("numbra.datasets.training_set.TABLE_CROPS", 3000)
     done = command("tables", "--real", folder, "--out", tmp_path / "own.npz")

@@ -18,9 +18,19 @@ from numbra.evaluation.summary import Summary, error_against_refusals
 from numbra.frontend.arrays import Grey, Picture
 from numbra.frontend.classes import CLASSES
 from numbra.frontend.crop import stack_crops
-from numbra.results import SudokuReading
+from numbra.results import SudokuReading, name_cells
 
 GALLERY_SIZE, CROPS_SHOWN, THUMBNAIL_PX = 60, 8, 180
+
+
+@dataclass(frozen=True)
+class ReadCell:
+    """A cell of a grid as it was read, and as it is labelled. Each is a digit, or 0 for empty."""
+
+    name: str
+    read: str
+    label: str
+    differs: bool
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,7 @@ class Opinion:
     judged: Judged
     said: str
     crops: list[tuple[str, str]]
+    cells: list[ReadCell]
 
 
 def write_report(
@@ -67,7 +78,7 @@ def _opinion(run: Run, judged: Judged) -> tuple[Picture, Opinion]:
     crops: list[tuple[Grey, str]] = []
     if isinstance(reading, SudokuReading):
         page = run.reader.trace_sudoku(case.paths[0])
-        picture, said = page.photo.pixels, reading.line
+        picture, said = page.photo.pixels, "accepted"
         if turn := page.turn:
             truth = np.array(list(case.label or "0" * 81), int)[turn.cells]
             best = turn.scores.classes.argmax(1)
@@ -82,7 +93,21 @@ def _opinion(run: Run, judged: Judged) -> tuple[Picture, Opinion]:
         best = run.reader.recognizer.score(stack_crops(cut)).classes.argmax(1)
         crops += [(crop, CLASSES[at]) for crop, at in zip(cut, best, strict=True)]
     shown = [(_data_url(crop, ".png"), caption) for crop, caption in crops[:CROPS_SHOWN]]
-    return picture, Opinion(judged, reading.reason or str(said), shown)
+    return picture, Opinion(judged, reading.reason or str(said), shown, _read_cells(judged))
+
+
+def _read_cells(judged: Judged) -> list[ReadCell]:
+    """Return the cells of a grid that was read or guessed. A typed entry that is visible may be read or left out."""
+    guess, case = judged.reading.guess, judged.case
+    if not isinstance(guess, tuple):
+        return []
+    label = case.label or "0" * 81
+    visible = case.visible or label
+    cells = []
+    for at, digit in enumerate(map(str, np.ravel(guess))):
+        differs = digit not in (label[at], visible[at])
+        cells.append(ReadCell(name_cells((divmod(at, 9),)), digit, label[at], differs))
+    return cells
 
 
 def _curve(runs: list[Run]) -> str:
