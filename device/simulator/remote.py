@@ -96,4 +96,4 @@ class RemoteRig:
         return bool(self._call("disk_fills"))
 
     def power_cut(self) -> bool:
-        return bool(self._call("power_cut", "dropped", "put_back"))
+        return bool(self._call("power_cut"))
