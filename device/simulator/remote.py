@@ -18,7 +18,18 @@ from numbra.errors import StationError
 from numbra.frontend.arrays import Picture
 
 SOCKET_NAME = "rig.sock"
-CALLS = ("grab", "read", "release", "balls_in_sight", "shown", "injected", "disk_fills", "power_cut", "dropped", "put_back")
+CALLS = (
+    "grab",
+    "read",
+    "release",
+    "balls_in_sight",
+    "shown",
+    "injected",
+    "disk_fills",
+    "power_cut",
+    "dropped",
+    "put_back",
+)
 
 
 def serve_rig(rig: Rig, folder: Path) -> None:
