@@ -16,7 +16,7 @@ from numbra.datasets.fonts.catalogue import BUILT_IN
 from numbra.datasets.sudoku.artwork import LIGHT_THEME, Filling, draw_grid
 from numbra.datasets.sudoku.page import page_case
 from numbra.datasets.sudoku.puzzles import random_puzzle
-from numbra.frontend.image import save_picture
+from numbra.frontend.image import save_picture, to_grey
 
 
 @pytest.fixture(scope="module")
@@ -119,3 +119,12 @@ def test_each_page_of_a_file_is_read_as_what_it_shows(address, ball_file, fonts)
         (1, True, None),
         (3, True, 47),
     ]
+
+
+def test_what_reads_as_neither_kind_is_refused_with_both_reasons(address, shoot, tmp_path):
+    balls = [shoot(47), shoot(95)]
+    save_picture(tmp_path / "two.png", np.hstack([to_grey(np.minimum(*exposures)) for exposures in balls]))
+    (reading,) = ask(address, "/read", (tmp_path / "two.png").read_bytes())[1]
+    assert reading["reason"] == (
+        "as a ball, 2 balls are in view, and none stands out. As a Sudoku, no whole 9×9 grid is in view"
+    )

@@ -37,7 +37,7 @@ function gridOf(reading) {
 
 function headline(reading) {
   if (!reading.accepted) return `Refused: ${reading.reason}`;
-  return `${reading.line ? "Sudoku" : reading.number} (confidence ${reading.confidence.toFixed(4)})`;
+  return `${reading.line ? "Sudoku" : `Ball ${reading.number}`} (confidence ${reading.confidence.toFixed(4)})`;
 }
 
 function describe(reading) {
