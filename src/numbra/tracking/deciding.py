@@ -225,7 +225,10 @@ class Decider:
         for other in self.memory.balls:
             if other is ball or other.status not in OWED_A_VERDICT:
                 continue
-            if other.is_in_view and not other.read and other.guess == sure.number:  # its screen was read first
+            is_same = not other.read and other.guess == sure.number
+            if is_same and not other.is_in_view:  # it moved too fast to be followed
+                ball.take_over(other)
+            elif is_same:  # its screen was read first
                 self._name(other, sure)
                 other.called_at = other.place
             elif not other.is_in_view or other.since_s < ball.track.stay_began_s:

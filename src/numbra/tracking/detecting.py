@@ -10,7 +10,7 @@ import numpy as np
 
 from numbra.ball.finding import BALL, LARGE_CIRCLES, choose_balls, judge_circles, overlap
 from numbra.ball.method import Method
-from numbra.ball.pipeline import BallTrace, trace_outline
+from numbra.ball.pipeline import trace_outline
 from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.face import Face
 from numbra.frontend.ball.outline import Outline
@@ -20,7 +20,6 @@ from numbra.frontend.ball.scene import BallScene
 from numbra.frontend.changes import Changes, Thumbnail
 from numbra.frontend.room import Room
 from numbra.frontend.video import Frame
-from numbra.results import BallReading
 from numbra.tracking.looks import READINGS, SAME_PLACE, SLOW_LOOKS_S, Detection, Look, Read
 
 LEAST_RADIUS_PX, LEAST_RADIUS = 30, 0.03  # of a ball that is looked for; the second is of the view's longer side
@@ -197,18 +196,18 @@ class Detector:
             ball, read = self._follow(scene.merged, place, earlier, frame.time_s), None
             if left and ball.owed and (earlier or is_slow):
                 left -= 1
-                reading, trace = self._read_close_up(scene, frame, place, outlines, places)
-                read = Read(reading, ball.face, trace)
-                ball = ball.after_reading(reading.number, frame.time_s)
+                read = self._read_close_up(scene, frame, ball, outlines, places)
+                ball = ball.after_reading(read.reading.number, frame.time_s)
                 ball = replace(ball, lay_there=ball.lay_there or self._lay_there(scene.merged, ball))
             self._balls.append(ball)
             detections.append(Detection(place, ball.face, read, ball.lay_there, place.radius < small))
         return detections
 
     def _read_close_up(
-        self, scene: BallScene, frame: Frame, place: Outline, outlines: list[Outline], places: list[Outline]
-    ) -> tuple[BallReading, BallTrace]:
+        self, scene: BallScene, frame: Frame, ball: _Ball, outlines: list[Outline], places: list[Outline]
+    ) -> Read:
         """Return a reading in the source's pixels, and a trace of the ball's surroundings alone, which can be kept."""
+        place = ball.place
         reach = SURROUNDINGS * place.radius
         left, top = max(round(place.x - reach), 0), max(round(place.y - reach), 0)
         close_up = BallScene([scene.merged[top : round(place.y + reach), left : round(place.x + reach)].copy()])
@@ -218,9 +217,15 @@ class Detector:
 
         trace = trace_outline(close_up, moved([place])[0], moved(outlines), moved(places), self._method)
         assert trace.view
-        ball, zoom = trace.view.outline, scene.zoom
-        centre = frame.to_source(float(ball.x + left) * zoom, float(ball.y + top) * zoom)
-        return replace(trace.reading, centre=centre, radius=round(ball.radius * zoom, 1)), trace
+        corner, fit = complex(left, top), trace.view.outline
+        middle = (corner + fit.centre) * scene.zoom
+        centre = frame.to_source(middle.real, middle.imag)
+        reading = replace(trace.reading, centre=centre, radius=round(fit.radius * scene.zoom, 1))
+        clearest = max(trace.view.prints, key=lambda seen: seen.summary.evidence, default=None)
+        if not clearest:
+            return Read(reading, ball.face, trace)
+        (print_at,) = trace.view.sphere.to_frame(np.array([clearest.judged.pose.centre]))
+        return Read(reading, ball.face, trace, corner + complex(print_at))
 
     def _lay_there(self, picture: Picture, ball: _Ball) -> bool:
         assert self._room

@@ -21,11 +21,12 @@ class Appearance(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Read:
-    """One reading of a face."""
+    """One reading of a face. `print_at` is where its clearest print lies."""
 
     reading: BallReading
     face: Appearance
     trace: BallTrace | None = None
+    print_at: complex | None = None
 
     @property
     def number(self) -> int:

@@ -19,6 +19,8 @@ def is_real(ball: Ball, memory: Memory) -> bool:
         return True
     if any(_covers(ball, other) for other in memory.balls):
         return False
+    if memory.stage.has_print(ball.poses.clearest):
+        return belief > BALL
     if memory.stage.places and not memory.stage.fits(ball.place):
         return belief > (ON_STAGE if steady_reading(ball.track.readings) else PLAINLY_A_BALL)
     return belief > (BALL if ball.confidence > LIKELY else PLAINLY_A_BALL)
@@ -62,6 +64,8 @@ def is_scenery(ball: Ball, memory: Memory) -> bool:
         return not is_brought_on(ball, memory)
     if memory.stage.fits(ball.place):
         return False
+    if memory.stage.has_print(ball.poses.clearest):
+        return ball.place.belief < BALL or any(_is_halo(ball, other) for other in memory.balls if other.read)
     return ball.place.belief < (PLAINLY_A_BALL if memory.stage.places else BALL)
 
 

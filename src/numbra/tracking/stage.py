@@ -5,7 +5,8 @@ from statistics import median
 
 from numbra.ball.finding import overlap
 from numbra.frontend.ball.outline import Outline
-from numbra.tracking.looks import SAME_PLACE, Detection
+from numbra.tracking.evidence import LIKELY
+from numbra.tracking.looks import SAME_PLACE, Detection, Read
 from numbra.tracking.tracks import is_same_size
 
 REMEMBERED = 8
@@ -38,6 +39,12 @@ class Stage:
     def fits(self, place: Outline) -> bool:
         """Return whether a circle lies where a ball was shown, and has its size."""
         return any(overlap(place, known) and is_same_size(place, known) for known in self.places)
+
+    def has_print(self, read: Read | None) -> bool:
+        """Return whether a likely print lies where a ball was shown. A pale ball may get a poor circle, or none."""
+        if not read or read.print_at is None or read.reading.confidence < LIKELY:
+            return False
+        return any(abs(read.print_at - known.centre) < known.radius for known in self.places)
 
     def is_small(self, ball: Detection) -> bool:
         return self.is_behind(ball.place) if self.places else ball.is_small
