@@ -55,7 +55,7 @@ def assemble(
         if options.monitor:
             from numbra.device.web.monitor import serve_monitor
 
-            address = stack.enter_context(serve_monitor(station, *options.monitor))
+            address = stack.enter_context(serve_monitor(station, *options.monitor, options.host_names))
             options.say("Monitor", address)
             options.say("Flashboard", f"{address.partition('#')[0]}board")
         yield station, news

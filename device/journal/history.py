@@ -8,7 +8,7 @@ from pathlib import Path
 
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.pictures import picture_folder
-from numbra.device.journal.records import OPERATOR, Draw, picture_names
+from numbra.device.journal.records import OPERATOR, Draw, Event, picture_names
 from numbra.errors import UsageError
 
 LOOKS = "SELECT * FROM looks WHERE stop = ? AND (hashes IS NOT NULL OR frame_bytes > 0) ORDER BY id"
@@ -48,7 +48,10 @@ class Correction:
 
 @dataclass(frozen=True)
 class History:
-    """`holds` and `voids` are rows of the tables. `pictures` has the files of each stop that any of them names."""
+    """`holds`, `voids` and `undone` are rows of the tables, and `course` has the pauses, restarts and outages.
+
+    `pictures` has the files of each stop that any of them names.
+    """
 
     game: dict[str, object]
     simulated: bool
@@ -57,6 +60,8 @@ class History:
     corrections: list[Correction]
     holds: list[dict[str, object]]
     voids: list[dict[str, object]]
+    undone: list[dict[str, object]]
+    course: list[Event]
     pictures: dict[int, list[PictureFile]]
 
 
@@ -71,6 +76,7 @@ def game_history(journal: Journal, game: int) -> History:
     every_hold = zip(db.run("SELECT * FROM holds ORDER BY id"), told, strict=False)
     holds = [dict(hold) for hold, of in every_hold if of == str(game) and hold["opened"] <= (rows[0]["ended"] or "9")]
     seen = "SELECT max(time) FROM looks WHERE stop = ?"
+    voids = [row for row in pockets if row["state"] == "void"]
     return History(
         dict(rows[0]),
         db.simulated,
@@ -78,9 +84,20 @@ def game_history(journal: Journal, game: int) -> History:
         {row["stop"]: (row["called_source"], row["called_confidence"]) for row in pockets if row["called"] is not None},
         _corrections(journal, game),
         holds,
-        [dict(row) | {"time": db.value(seen, row["stop"])} for row in pockets if row["state"] == "void"],
+        [dict(row) | {"time": db.value(seen, row["stop"])} for row in voids if not row["undone"]],
+        [dict(row) for row in voids if row["undone"]],
+        _course(journal, game, rows[0]["started"], rows[0]["ended"]),
         {stop: _pictures(journal, stop) for stop in {row["stop"] for row in pockets} | {row["stop"] for row in holds}},
     )
+
+
+def _course(journal: Journal, game: int, started: str, ended: str | None) -> list[Event]:
+    select = """
+        SELECT time, stop, kind, detail FROM events WHERE (kind = 'game' AND detail LIKE ?1) OR (
+            kind IN ('fault', 'camera', 'link', 'restart', 'restored', 'notice') AND time >= ?2 AND time <= ?3
+        ) ORDER BY id
+    """
+    return [Event(*row) for row in journal.db.run(select, f"{game} %", started, ended or "9")]
 
 
 def _corrections(journal: Journal, game: int) -> list[Correction]:

@@ -12,6 +12,7 @@ from numbra.device.journal.database import now
 from numbra.device.journal.game_numbers import EPOCH_S
 from numbra.device.journal.journal import Journal
 from numbra.errors import StationError
+from numbra.files import replace_file
 
 UNKNOWN_DRAWS = 1000  # sequences that are passed over where the mark does not say how far a game had got
 
@@ -46,13 +47,14 @@ class Mark:
         game = journal.last_game()
         reached = Reached(event=event, game=game, sequence=journal.last_sequence(game))
         try:
-            self._path.write_text(reached.model_dump_json(), "utf-8")
+            with replace_file(self._path) as draft:
+                draft.write_text(reached.model_dump_json(), "utf-8")
         except OSError as error:
             raise StationError(f"{self._path}: {error.strerror}") from error
         self._event = event
 
     def _read(self) -> Reached | None:
-        with suppress(FileNotFoundError, ValidationError):  # a power cut can leave it empty
+        with suppress(FileNotFoundError, ValidationError):
             return Reached.model_validate_json(self._path.read_bytes())
         return None
 

@@ -1,6 +1,17 @@
 """What the link must remember across a restart: messages not yet acknowledged, and the server's last command."""
 
+from typing import NamedTuple
+
 from numbra.device.journal.database import Database, now
+
+
+class Message(NamedTuple):
+    number: int
+    text: str
+
+    @property
+    def kind(self) -> str:
+        return self.text.partition(",")[0]
 
 
 class Outbox:
@@ -11,11 +22,11 @@ class Outbox:
         """Queue a message that tells of the latest event."""
         self._db.run("INSERT INTO outbox (message, event) VALUES (?, (SELECT max(id) FROM events))", message)
 
-    def first(self) -> tuple[int, str] | None:
-        """Return the oldest waiting message that the server has not refused, with its number."""
+    def first(self) -> Message | None:
+        """Return the oldest waiting message that the server has not refused."""
         return self._oldest("refused IS NULL AND id > ?", 0)
 
-    def refused_after(self, number: int) -> tuple[int, str] | None:
+    def refused_after(self, number: int) -> Message | None:
         return self._oldest("refused IS NOT NULL AND id > ?", number)
 
     def set_aside(self, number: int) -> bool:
@@ -39,6 +50,6 @@ class Outbox:
     def remember_answer(self, command: str, answer: str) -> None:
         self._db.run("UPDATE station SET last_command = ?, last_answer = ?", command, answer)
 
-    def _oldest(self, condition: str, after: int) -> tuple[int, str] | None:
+    def _oldest(self, condition: str, after: int) -> Message | None:
         rows = self._db.run(f"SELECT id, message FROM outbox WHERE {condition} ORDER BY id LIMIT 1", after)
-        return (rows[0]["id"], rows[0]["message"]) if rows else None
+        return Message(*rows[0]) if rows else None

@@ -3,6 +3,8 @@
 import binascii
 import re
 
+from numbra.device.journal.outbox import Message
+
 MAX_FIELD = 160
 LINE = re.compile(rb"\$([0-9]{1,12}),([ -#%-)+-~]+)\*([0-9A-Fa-f]{4})\s*$")
 
@@ -10,6 +12,12 @@ LINE = re.compile(rb"\$([0-9]{1,12}),([ -#%-)+-~]+)\*([0-9A-Fa-f]{4})\s*$")
 def join_fields(*fields: object) -> str:
     """Return a message. Commas in text become semicolons, and whatever else could break a line becomes `?`."""
     return ",".join(re.sub(r"[^ -#%-)+-~]", "?", str(field).replace(",", ";"))[:MAX_FIELD] for field in fields)
+
+
+def untold_undo(undo: Message) -> str:
+    """Return what the operator must know if the server has not taken a draw back."""
+    _, game, sequence, number = undo.text.split(",")
+    return f"The server has not confirmed the undo of {number}, draw {sequence} of its game {game}. Take it back there too."
 
 
 def _checksum(body: bytes) -> int:

@@ -9,9 +9,12 @@ from urllib.parse import urlsplit
 from numbra.addresses import public_name
 from numbra.device.config import LinkSettings
 from numbra.device.journal.journal import Journal
-from numbra.device.link.protocol import join_fields
-from numbra.device.link.senders import Broker, Sender, Webhook
+from numbra.device.journal.outbox import Message
+from numbra.device.link.protocol import join_fields, untold_undo
+from numbra.device.link.senders import Broker, EventRefusedError, Sender, Webhook
 from numbra.errors import UsageError
+
+LONGEST_WAIT_S = 60  # before refused events are offered again; the wait doubles up to this
 
 
 class PushLink:
@@ -34,9 +37,10 @@ class PushLink:
             advice = "write SCHEME://USER:PASSWORD@HOST:PORT/PATH, with %XX for a space, /, #, + or ? within a part"
             raise UsageError(f"link.url cannot be understood; {advice}") from None
         self._thread = ThreadPoolExecutor(1)
-        self._pending: tuple[int | None, Future[None]] | None = None
+        self._pending: tuple[Message | None, Future[None]] | None = None
         self._failed_at, self.trouble = -math.inf, f"{self.name} does not answer; check link.url and the server"
         self.is_up = self.is_down = False
+        self._offered, self._offer_at, self._offer_wait_s = 0, -math.inf, settings.resend_s
 
     @property
     def is_clear(self) -> bool:
@@ -48,11 +52,22 @@ class PushLink:
             self._pending = None
         if self._pending or monotonic() - self._failed_at < self._settings.resend_s:
             return
-        if first := self._journal.outbox.first():
+        if first := self._journal.outbox.first() or self._next_refused():
             event = json.dumps(self._journal.feed.of_message(*first)).encode()
-            self._pending = first[0], self._thread.submit(self._sender.send, event)
+            self._pending = first, self._thread.submit(self._sender.send, event)
         elif not self.is_up:
             self._pending = None, self._thread.submit(self._sender.reach)
+
+    def _next_refused(self) -> Message | None:
+        """Return the next refused event, if a round of offering them again is due."""
+        if monotonic() < self._offer_at:
+            return None
+        if refused := self._journal.outbox.refused_after(self._offered):
+            self._offered = refused.number
+        elif self._offered:
+            self._offered, self._offer_at = 0, monotonic() + self._offer_wait_s
+            self._offer_wait_s = min(2 * self._offer_wait_s, LONGEST_WAIT_S)
+        return refused
 
     def send_once(self, *fields: object) -> None:
         """Send a fault that the journal could not take."""
@@ -62,17 +77,33 @@ class PushLink:
     def close(self) -> None:
         self._thread.submit(self._sender.close)
 
-    def _take_result(self, number: int | None, sending: Future[None]) -> None:
+    def _take_result(self, message: Message | None, sending: Future[None]) -> None:
         try:
             sending.result()
+        except EventRefusedError as refusal:
+            assert message
+            self._set_aside(message, refusal)
         except OSError as error:
             self.trouble = f"{self.name} cannot be used ({error.strerror or error}); check link.url and the server"
             if not self.is_down:
                 self._journal.note("link", f"down: {self.trouble}")
             self.is_up, self.is_down, self._failed_at = False, True, monotonic()
             return
-        if number is not None:
-            self._journal.outbox.remove(number)
+        else:
+            if message:
+                self._journal.outbox.remove(message.number)
         if self.is_down:
             self._journal.note("link", f"up: the server answers on {self.name}")
         self.is_up, self.is_down = True, False
+
+    def _set_aside(self, message: Message, refusal: EventRefusedError) -> None:
+        journal = self._journal
+        with journal.db.transaction():
+            if not journal.outbox.set_aside(message.number):
+                return
+            if message.kind == "UNDO":
+                journal.notify(untold_undo(message))
+            journal.notify(
+                f"{self.name} refuses {message.kind.lower()} events ({refusal}), so the server's record is not whole. "
+                "They are kept, and offered again until it takes them."
+            )

@@ -3,19 +3,27 @@
 No error from here quotes the address, which may hold a key.
 """
 
-import base64
-import http.client
 import queue
-from contextlib import closing
+import ssl
 from typing import Protocol
 from urllib.parse import SplitResult, unquote
 
+import httpx
 from paho.mqtt import client as mqtt
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
+from numbra.errors import UsageError
+
 TIMEOUT_S = 5
 DEFAULT_TOPIC = "numbra/events"
+HEADERS = {"Content-Type": "application/json"}
+REFUSALS = (400, 406, 409, 413, 415, 422, 451)  # of one event; any other 4xx is about the address, the key or the time
+NO_SUBSCRIBERS = 16  # a broker's reason code for a message that it has dropped
+
+
+class EventRefusedError(Exception):
+    """The server works, but will not take this event."""
 
 
 class Sender(Protocol):
@@ -32,30 +40,36 @@ class Webhook:
     """Any 2xx answer is an acknowledgement. A redirect is not followed, as that could drop the body or leak the key."""
 
     def __init__(self, url: SplitResult) -> None:
-        kind = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
-        self._connection = kind(url.hostname or "", url.port, timeout=TIMEOUT_S)
-        self._path = (url.path or "/") + f"?{url.query}" * bool(url.query)
-        self._headers = {"Content-Type": "application/json"}
-        if url.username is not None:
-            pair = f"{unquote(url.username)}:{unquote(url.password or '')}"
-            self._headers["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
+        try:
+            self._url = httpx.URL(url.geturl())
+        except httpx.InvalidURL as error:
+            raise ValueError from error
+        try:
+            self._client = httpx.Client(timeout=TIMEOUT_S, verify=ssl.create_default_context())
+        except (ImportError, ValueError, httpx.InvalidURL):  # its text may quote the proxy's password
+            raise UsageError("the proxy in HTTPS_PROXY or ALL_PROXY cannot be used; name an http:// proxy") from None
 
     def reach(self) -> None:
-        with closing(self._connection):
-            self._connection.connect()
+        self._status("OPTIONS", b"")
 
     def send(self, event: bytes) -> None:
-        with closing(self._connection):
-            try:
-                self._connection.request("POST", self._path, event, self._headers)
-                status = self._connection.getresponse().status
-            except http.client.HTTPException as error:
-                raise OSError("it gives no HTTP answer") from error
-        if status // 100 != 2:
+        status = self._status("POST", event)
+        if status in REFUSALS:
+            raise EventRefusedError(f"status {status}")
+        if not httpx.codes.is_success(status):
             raise OSError(f"it answers with status {status}")
 
     def close(self) -> None:
-        self._connection.close()
+        self._client.close()
+
+    def _status(self, method: str, body: bytes) -> int:
+        try:
+            with self._client.stream(method, self._url, content=body, headers=HEADERS) as answer:
+                return answer.status_code
+        except (httpx.ConnectError, httpx.ProxyError) as error:
+            raise OSError(str(error)) from error
+        except httpx.HTTPError as error:
+            raise OSError("it gives no HTTP answer") from error
 
 
 class Broker:
@@ -101,6 +115,8 @@ class Broker:
             answer = self._answers.get(timeout=TIMEOUT_S)
         except queue.Empty:
             answer = None
+        if answer == NO_SUBSCRIBERS:
+            raise OSError("no program subscribes to the topic, so the broker would drop the events")
         if answer is None or answer.is_failure:
             self.close()
             raise OSError(f"the broker says: {answer}" if answer else "the broker does not answer")

@@ -10,10 +10,12 @@ from numbra.addresses import public_name
 from numbra.device.config import LinkSettings
 from numbra.device.hardware.ports import PORT_ERRORS, make_port
 from numbra.device.journal.journal import Journal
-from numbra.device.link.protocol import frame, join_fields, unframe
+from numbra.device.journal.outbox import Message
+from numbra.device.link.protocol import frame, join_fields, unframe, untold_undo
 from numbra.errors import RefusedError, UsageError
 
 PING = 0  # the number of a ping, and of its acknowledgement
+PINGING = Message(PING, "PING")
 SILENT_RESENDS = 3  # after this many with no sound line, the link counts as down
 MAX_BUFFER = 4096
 WRITE_S = 2
@@ -30,7 +32,7 @@ class SerialLink:
             self._port = make_port(settings.url, settings.baud, 0, WRITE_S)
         except PORT_ERRORS as error:
             raise UsageError(f"link.url: {str(error).replace(settings.url, self.name)}") from error
-        self._received, self._in_flight = b"", PING
+        self._received, self._in_flight, self._sends = b"", PINGING, 0
         self._sent_at = self._heard_at = self._opened_at = self._noise_at = -math.inf
         self._port_error: str | None = None
         self._unanswered = 0
@@ -102,18 +104,34 @@ class SerialLink:
         return lines
 
     def _send_due(self) -> None:
-        number, message = self._journal.outbox.first() or (PING, "PING")
-        if number not in (PING, self._in_flight) or monotonic() - self._sent_at >= self._settings.resend_s:
-            self._in_flight, self._sent_at, self._unanswered = number, monotonic(), self._unanswered + 1
-            self._port.write(frame(number, message))
+        message = self._journal.outbox.first() or PINGING
+        is_new = message.number not in (PING, self._in_flight.number)
+        if not is_new and monotonic() - self._sent_at < self._settings.resend_s:
+            return
+        self._sends = 1 if is_new else self._sends + 1
+        self._in_flight, self._sent_at, self._unanswered = message, monotonic(), self._unanswered + 1
+        asks_if_there = message.kind == "UNDO" and self._sends % 2 == 0  # an older server may ignore it, but not a ping
+        self._port.write(frame(*(PINGING if asks_if_there else message)))
 
     def _receive(self, number: int, fields: list[str]) -> None:
-        if fields == ["ACK"]:
+        if fields in (["ACK"], ["ACK", "UNDO"]):
             self._heard_at, self._noise_at, self._unanswered = monotonic(), -math.inf, 0
-            if number == self._in_flight != PING:
-                self._journal.outbox.remove(number)
+            self._take_acknowledgement(number, understood=fields[-1] == "UNDO")
         elif command := COMMAND.fullmatch(",".join(fields)):
             self._port.write(frame(number, self._answer(number, command)))
+
+    def _take_acknowledgement(self, number: int, understood: bool) -> None:
+        """An undo that the server acknowledges like any message, or passes over, is left to the operator."""
+        journal, message = self._journal, self._in_flight
+        is_undo = message.kind == "UNDO"
+        is_passed_over = is_undo and number == PING and self._sends > SILENT_RESENDS
+        if message is PINGING or not (number == message.number or is_passed_over):
+            return
+        with journal.db.transaction():
+            journal.outbox.remove(message.number)
+            if is_undo and not understood:
+                journal.notify(untold_undo(message))
+        self._in_flight = PINGING
 
     def _answer(self, number: int, command: re.Match[str]) -> str:
         """Obey a command once, however often it comes, even across a restart."""

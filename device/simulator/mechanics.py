@@ -27,7 +27,10 @@ class Rider:
 
 
 class Mechanics:
-    """`shown` lists the numbers that reached the broadcast pocket with the gate open: those that must be called."""
+    """`shown` lists the numbers that reached the broadcast pocket with the gate open: those that must be called.
+
+    `on_floor` are the balls that have dropped out before they were shown, and `dropped` counts all that ever did.
+    """
 
     def __init__(
         self, new_set: Callable[[], list[Ball]], rng: np.random.Generator, magnet_deg: float = MAGNET_DEG
@@ -35,6 +38,8 @@ class Mechanics:
         self._new_set, self._rng, self.magnet_deg = new_set, rng, magnet_deg
         self.angle, self.gate = float(rng.uniform(0, 360)), 0.0
         self.shown: list[int] = []
+        self.on_floor: list[Ball] = []
+        self.dropped = 0
         self._pockets: list[Rider | None] = [None] * 4
         self._blower: deque[Ball] = deque()
         self._was_shut = True
@@ -77,11 +82,23 @@ class Mechanics:
         was_at_magnet = self.at_magnet
         self.angle += degrees
         if self.at_magnet and not was_at_magnet:
-            self._pockets[self._pocket_at(EXIT)] = None
+            self._empty_exit()
             if (rider := self._pockets[self._pocket_at(BROADCAST)]) and not rider.shown:
                 rider.shown = True
                 self.shown += [rider.ball.number] * (self.gate > GATE_TRAVEL / 2)
             self._feed()
+
+    def _empty_exit(self) -> None:
+        rider = self._pockets[self._pocket_at(EXIT)]
+        self._pockets[self._pocket_at(EXIT)] = None
+        if rider and not rider.shown and self.gate_is(opened=True):
+            self.on_floor.append(rider.ball)
+            self.dropped += 1
+
+    def put_back(self) -> None:
+        """Put the balls on the floor back in the blower."""
+        self._blower.extend(self.on_floor)
+        self.on_floor = []
 
     def roll(self) -> None:
         if rider := self.under_camera:

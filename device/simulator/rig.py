@@ -78,6 +78,14 @@ class Rig:
     def shown(self) -> list[int]:
         return list(self.mechanics.shown)
 
+    def dropped(self) -> list[int]:
+        """Return how many balls have dropped out uncalled, and how many of those were never put back."""
+        return [self.mechanics.dropped, len(self.mechanics.on_floor)]
+
+    def put_back(self) -> None:
+        with self._lock:
+            self.mechanics.put_back()
+
     def injected(self) -> dict[str, int]:
         return dict(self._injected)
 

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from numbra.datasets.fonts.catalogue import Fonts, find_fonts
 from numbra.device.config import BoardSettings, Config, GameSettings, Overrides, ReadingSettings, Recovery
+from numbra.device.game.position import DROPPED
 from numbra.device.game.restarts import run_with_restarts
 from numbra.device.game.station import Station
 from numbra.device.hardware.carousel import Carousel
 from numbra.device.hardware.checks import Check
 from numbra.device.hardware.doctor import Doctor
 from numbra.device.journal.journal import Journal, own_journal
-from numbra.device.journal.records import State
+from numbra.device.journal.records import Phase, State
 from numbra.device.running import RunOptions, assemble, run_until_done
 from numbra.device.simulator.remote import RemoteRig
 from numbra.device.simulator.rig import Rig
@@ -62,7 +63,7 @@ class Simulation:
     """Call `tick` between the station's steps. With `operator`, it answers holds by looking at the carousel."""
 
     def __init__(self, rig: Rig | RemoteRig, journal: Journal, operator: bool) -> None:
-        self._rig, self._journal = rig, journal
+        self._rig, self._journal, self._has_operator = rig, journal, operator
         self._stand_in = StandIn(journal, partial(answer_hold, rig, journal) if operator else None)
         self._earlier_draws = self._earlier_holds = 0
         if isinstance(rig, Rig):
@@ -73,6 +74,10 @@ class Simulation:
         if self._rig.disk_fills():
             self._journal.db.simulate_full_disk(True)
         self._stand_in.tick()
+        for notice in self._journal.notices.current() if self._has_operator else ():
+            if notice.text == DROPPED and self._journal.position().phase is Phase.STOPPED:
+                self._rig.put_back()
+                self._journal.notices.dismiss(notice.id)
 
     def summary(self) -> Summary:
         journal, shown = self._journal, self._rig.shown()
@@ -82,7 +87,10 @@ class Simulation:
             shown.pop()  # stopped just as it arrived; a restart announces it
         held = journal.holds.count_stops() - self._earlier_holds
         no_ball = journal.holds.count_answers("empty")
-        return Summary(len(calls), held, **count_errors(shown, calls), faults=self._rig.injected(), no_ball=no_ball)
+        dropped, on_floor = self._rig.dropped()
+        errors = count_errors(shown, calls)
+        errors["lost"] += on_floor
+        return Summary(len(calls), held, **errors, faults=self._rig.injected(), no_ball=no_ball, dropped=dropped)
 
 
 def simulate(

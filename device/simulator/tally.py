@@ -10,7 +10,8 @@ class Summary:
     """A simulated run's calls against the balls that were really shown. `faults` counts those injected, by kind.
 
     `wrong` counts the calls as they finally stand, and `corrected` those that the operator changed. `no_ball` counts
-    the holds at which there was no ball.
+    the holds at which there was no ball, and `dropped` the balls that fell out of a carousel uncalled. Those that were
+    not put back are also `lost`.
     """
 
     balls: int
@@ -21,6 +22,7 @@ class Summary:
     faults: dict[str, int]
     corrected: int = 0
     no_ball: int = 0
+    dropped: int = 0
 
 
 def count_errors(shown: Sequence[int], calls: Sequence[tuple[int, int]]) -> dict[str, int]:

@@ -40,11 +40,15 @@ def write_report(journal: PathName, out: PathName | None = None, game: int | Non
         history = game_history(opened, game)
     path = output_file(out or f"game-{game}.html", "a report", ".html", ".htm")
     suspect = [file for stop in sorted(history.pictures) for file in history.pictures[stop] if file.is_suspect]
+    listed = {draw.stop for draw in history.draws} | {
+        row["stop"] for row in history.holds + history.voids + history.undone
+    }
     template = (files("numbra.device.web") / "report.html").read_text("utf-8")
     page = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
         history=history,
         shown={stop: _last_look(pictures) for stop, pictures in history.pictures.items()},
         suspect=suspect,
+        unlisted=[stop for stop in sorted(history.pictures) if stop not in listed and history.pictures[stop]],
         written=now(),
         version=version("numbra"),
     )

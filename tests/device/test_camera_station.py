@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+import urllib.request
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -40,7 +41,7 @@ class Booth:
         def go_on():
             if details := (requests or {}).get(step := next(steps)):
                 hold, game = self.journal.holds.current(), self.journal.last_game()
-                posted.append(self.journal.requests.post(Request(hold=hold and hold.id, game=game, **details)))
+                posted.append(self.journal.requests.post(Request(hold=hold and hold.id, **{"game": game} | details)))
             return step < len(frames) + 3
 
         CameraStation(config, Video(frames), self.journal, shadow).run(go_on)
@@ -174,6 +175,28 @@ def test_a_digit_that_was_half_of_a_number_is_a_hold_that_corrects_it(booth, ans
     assert (booth.play(THERE, 1.0, requests={1: {"action": answer, "number": 47}}), booth.hold) == (draws, None)
 
 
+def test_an_undone_ball_is_not_called_again_where_it_lies_but_can_be_drawn_later(booth):
+    undo = {"action": "undo", "sequence": 2, "reason": "it was a test ball"}
+    assert booth.play(23, 1.0, 47, 2.0, requests={25: undo, 26: undo}) == [23]
+    assert booth.answers == ["ok", "ok"]
+    assert (booth.play(THERE, 1.0, 72, 1.0, 47, 1.0), booth.hold) == ([23, 72, 47], None)
+    assert [draw.sequence for draw in booth.journal.draws()] == [1, 3, 4]
+
+
+def test_a_game_that_was_ended_by_mistake_goes_on_until_the_next_one_starts(booth):
+    requests = {12: {"action": "end"}, 14: {"action": "reopen"}}
+    assert booth.play(23, 1.5, 47, 1.0, requests=requests) == [23, 47]
+    assert [(draw.game, draw.sequence) for draw in booth.journal.draws()] == [(1, 1), (1, 2)]
+    booth.play(0.5, requests={1: {"action": "end"}, 2: {"action": "start"}, 4: {"action": "reopen", "game": 1}})
+    assert "until the next one starts" in booth.answers[-1]
+
+
+def test_a_correction_may_take_the_number_of_a_ball_that_is_only_read(booth):
+    requests = {12: {"action": "pause"}, 27: {"action": "correct", "sequence": 1, "number": 47}}
+    assert booth.play(23, 1.0, 47, 1.5, requests=requests) == [47]
+    assert (booth.answers, booth.hold.code) == (["ok", "ok"], "duplicate")
+
+
 def test_a_game_is_called_in_a_full_room_and_a_restart_adds_nothing(booth):
     room = "spare rack clutter screen"
     script = [1.0, 47, 1.0, "screen", 0.5, "rack", 0.5, ("fingers", 23), 1.5, "screen", "pocket", 72, 1.0]
@@ -197,6 +220,30 @@ def test_a_video_file_is_called_to_its_end(film, write_video, tmp_path):
         [sys.executable, "-m", "numbra", "station", "run"], cwd=tmp_path, capture_output=True, text=True
     )
     assert (done.returncode, done.stdout) == (0, "game 1, draw 1: 47\ngame 1, draw 2: 23\n")
+
+
+def test_the_last_ball_of_a_video_stays_on_the_flashboard_for_a_moment(film, write_video, tmp_path):
+    write_video(tmp_path / "night.avi", film(47, 0.5))
+    (tmp_path / "station.toml").write_text("[camera]\ndevice = 'night.avi'")
+    command = [
+        sys.executable,
+        "-m",
+        "numbra",
+        "station",
+        "run",
+        "--monitor",
+        "--port",
+        "0",
+        "--allow-host",
+        "bingo.lan",
+    ]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as station:
+        address = station.stderr.readline().split()[1].partition("#")[0]
+        assert station.stdout.readline() == "game 1, draw 1: 47\n"
+        time.sleep(0.6)  # the flashboard asks twice in this time
+        with urllib.request.urlopen(urllib.request.Request(f"{address}state", headers={"Host": "bingo.lan"})) as state:
+            assert json.load(state)["draws"] == [47]
+        station.terminate()
 
 
 def test_the_example_config_holds_the_defaults():

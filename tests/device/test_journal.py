@@ -158,10 +158,12 @@ def test_the_work_for_a_ball_does_not_grow_with_the_journal(hall):
 
 
 def test_game_numbers_for_the_link_never_repeat_even_if_the_clock_goes_back(tmp_path, monkeypatch):
-    (tmp_path / "a").mkdir()
-    first, second = (game_numbers.unused_game_number(folder, 0) for folder in (tmp_path / "a", tmp_path))
+    first = game_numbers.unused_game_number(tmp_path / "one.db", 0)
+    for marker in tmp_path.iterdir():
+        marker.unlink()
+    second = game_numbers.unused_game_number(tmp_path / "two.db", 0)
     monkeypatch.setattr(game_numbers.time, "time", lambda: 40.0)
-    assert 10**8 < first < second < game_numbers.unused_game_number(tmp_path, 0) < 2**31
+    assert 10**8 < first < second < game_numbers.unused_game_number(tmp_path / "three.db", 0) < 2**31
 
 
 def test_journals_that_do_not_fit_are_refused_and_left_alone(tmp_path):

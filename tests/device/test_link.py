@@ -66,6 +66,25 @@ def test_drawing_pauses_while_the_link_is_down_and_the_draw_is_sent_again(hall):
     assert "no server answers" in hall.events("link")[0]
 
 
+@pytest.mark.parametrize(("answer", "is_told"), [("ACK,UNDO", False), ("ACK", True), (None, True)])
+def test_an_undo_jams_no_server_and_the_operator_is_told_unless_it_is_confirmed(hall, answer, is_told):
+    class Receiver(Server):
+        def send(self, number, message):
+            if self.heard[-1][1] != "UNDO":
+                super().send(number, message)
+            elif answer:
+                super().send(number, answer)
+
+    server = Receiver()
+    hall = hall(link=server.settings)
+    hall.run_until(lambda: server.poll() or server.of_kind("DRAW"))
+    assert hall.ask("undo", sequence=1, reason="no ball") == "ok"
+    hall.run_until(lambda: server.poll() or len(set(server.of_kind("DRAW"))) == 3)
+    assert server.of_kind("UNDO")[0][3:] == ("1", "12")
+    assert [message[3:] for message in dict.fromkeys(server.of_kind("DRAW"))] == [("1", "12"), ("2", "35"), ("3", "47")]
+    assert ["undo of 12" in notice.text for notice in hall.journal.notices.current()] == [True] * is_told
+
+
 def test_server_steers_the_game_and_hears_of_holds_faults_and_corrections(hall):
     server = Server()
     hall = hall([12, -35], link=server.settings, game=GameSettings(dwell_s=0))

@@ -8,7 +8,7 @@ import shutil
 import socket
 import subprocess
 import threading
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -73,6 +73,73 @@ def test_a_webhook_gets_each_event_in_order_until_it_takes_it(journal, until):
     assert ("status 500" in notes(journal), "s3cret" in notes(journal)) == (True, False)
 
 
+@contextmanager
+def webhook(status_of, host="127.0.0.1"):
+    """Serve on loopback. Yield the port, and the path and the event of each POST that got a 200."""
+    taken = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            event = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if (status := status_of(event)) == 200:
+                taken.append((self.path, event))
+            self.send_response(status)
+            self.end_headers()
+
+    class Server(HTTPServer):
+        address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+
+    with Server((host, 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server.server_port, taken
+        server.shutdown()
+
+
+def test_an_event_that_a_webhook_refuses_blocks_nothing_and_is_kept_until_it_is_taken(journal, until):
+    known = {"game", "draw"}
+    draw(journal, 47)
+    journal.undo(journal.draws()[0], "no ball")
+    draw(journal, 23)
+    with webhook(lambda event: 200 if event["kind"] in known else 422) as (port, taken):
+        settings = LinkSettings(url=f"http://127.0.0.1:{port}/", resend_s=0.01)
+        with closing(PushLink(settings, journal)) as link:
+            until(lambda: link.pump() or link.is_clear)
+        assert [event.get("number") for _, event in taken] == [None, 47, 23]
+        told = [notice.text for notice in journal.notices.current()]
+        assert ("undo of 47" in told[0], "refuses undo events (status 422)" in told[1]) == (True, True)
+        known.add("undo")
+        with closing(PushLink(settings, journal)) as link:
+            until(lambda: link.pump() or not journal.outbox.refused_after(0))
+    assert [taken[-1][1][key] for key in ("kind", "sequence", "number")] == ["undo", 1, 47]
+
+
+def test_a_webhook_that_is_not_found_is_a_link_that_is_down(journal, until):
+    with webhook(lambda _: 404) as (port, _):
+        link = PushLink(LinkSettings(url=f"http://127.0.0.1:{port}/"), journal)
+        until(lambda: link.pump() or link.is_down)
+    assert ("status 404" in link.trouble, journal.outbox.first().kind) == (True, "GAME")
+
+
+def test_a_webhook_may_have_an_ipv6_address(journal, until):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this computer has no IPv6")
+    with webhook(lambda _: 200, "::1") as (port, taken):
+        link = PushLink(LinkSettings(url=f"http://[::1]:{port}/calls"), journal)
+        until(lambda: link.pump() or link.is_clear)
+    assert [path for path, _ in taken] == ["/calls"]
+
+
+def test_a_webhook_is_reached_through_the_proxy(journal, until, monkeypatch):
+    with webhook(lambda _: 200) as (port, taken):
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{port}")
+        monkeypatch.setenv("no_proxy", "")
+        with closing(PushLink(LinkSettings(url="http://127.0.0.2:1/calls"), journal)) as link:
+            until(lambda: link.pump() or link.is_clear)
+    assert [path for path, _ in taken] == ["http://127.0.0.2:1/calls"]
+
+
 @pytest.fixture
 def broker(tmp_path, until):
     """Return a function that starts mosquitto, on one port each time, and subscribes to it."""
@@ -119,6 +186,13 @@ def test_a_broker_gets_every_draw_in_order_though_it_restarts(journal, broker, u
             until(lambda: link.pump() or (link.is_clear and len(heard) == 4))
     assert [(event.get("sequence"), event.get("number")) for event in heard[1:]] == [(1, 47), (2, 23), (3, 72)]
     assert ("down" in notes(journal), "s3cret" in notes(journal)) == (True, False)
+
+
+def test_events_wait_while_nobody_subscribes_to_them(journal, broker, until):
+    url = f"mqtt://hall:s3cret@127.0.0.1:{broker.port}/bingo/unheard"
+    with broker([]), closing(PushLink(LinkSettings(url=url), journal)) as link:
+        until(lambda: link.pump() or link.is_down)
+    assert ("no program subscribes" in link.trouble, journal.outbox.first().kind) == (True, "GAME")
 
 
 @pytest.mark.parametrize(("password", "topic"), [("wr0ng", "bingo/calls"), ("s3cret", "other/calls")])

@@ -118,5 +118,5 @@ def test_the_released_receiver_stores_every_draw_of_two_new_journals(request, tm
             receiver.terminate()
     draws = [(news.game, news.sequence, news.number) for news in called if hasattr(news, "sequence")]
     with closing(sqlite3.connect(tmp_path / "hall.db")) as hall:
-        assert hall.execute("SELECT * FROM draws ORDER BY game, sequence").fetchall() == draws
+        assert hall.execute("SELECT * FROM draws ORDER BY rowid").fetchall() == draws
     assert len(draws) == 6

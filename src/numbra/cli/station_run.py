@@ -38,7 +38,8 @@ def print_summary(summary: Summary, as_json: bool) -> None:
         print_json({"simulation": True, **counts})
     else:
         shown = ("balls", "held", "wrong", "lost", "duplicated")
-        print(f"In simulation: {', '.join(f'{counts[name]} {name}' for name in shown)}.")
+        dropped = f" {summary.dropped} dropped out of the carousel." if summary.dropped else ""
+        print(f"In simulation: {', '.join(f'{counts[name]} {name}' for name in shown)}.{dropped}")
     raise typer.Exit(REFUSED if summary.wrong or summary.lost or summary.duplicated else 0)
 
 

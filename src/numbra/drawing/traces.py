@@ -44,7 +44,7 @@ def _listed(trace: object) -> list[Any]:
     if not any(all(isinstance(each, kind) for each in traces) for kind in (BallTrace, SudokuTrace)):
         raise UsageError(f"expected what Reader.trace_ball or trace_sudoku returns, not {type(trace).__name__}")
     if len({each.reading.page for each in traces}) > 1:
-        raise UsageError("these traces are of several pages of a PDF; draw those of one page at a time")
+        raise UsageError("these traces are of several pages of a file; draw those of one page at a time")
     return traces
 
 
