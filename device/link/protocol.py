@@ -17,7 +17,8 @@ def join_fields(*fields: object) -> str:
 def untold_undo(undo: Message) -> str:
     """Return what the operator must know if the server has not taken a draw back."""
     _, game, sequence, number = undo.text.split(",")
-    return f"The server has not confirmed the undo of {number}, draw {sequence} of its game {game}. Take it back there too."
+    draw = f"{number}, draw {sequence} of its game {game}"
+    return f"The server has not confirmed the undo of {draw}. Take it back there too."
 
 
 def _checksum(body: bytes) -> int:

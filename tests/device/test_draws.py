@@ -3,6 +3,7 @@
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import pytest
 
@@ -108,9 +109,9 @@ def test_the_commands_undo_a_draw_and_reopen_a_game(hall, command):
     options = "--journal", hall.config.journal
     asked = [("undo", "--draw", 1, "--reason", "no ball"), ("game", "end"), ("game", "reopen"), ("game", "pause")]
     with ThreadPoolExecutor(1) as pool:
-        done = pool.submit(lambda: [command("station", *words, *options) for words in asked])
-        hall.run_until(done.done)
-    assert done.result()[0].stdout == "Done. Game 1, draw 1: 12 is taken back.\n"
+        commands = cache(lambda: pool.submit(lambda: [command("station", *words, *options) for words in asked]))
+        hall.run_until(lambda: commands().done())  # they start once the station runs
+    assert commands().result()[0].stdout == "Done. Game 1, draw 1: 12 is taken back.\n"
     assert hall.events("game") == ["1 STARTED", "1 ENDED", "1 RESUMED", "1 PAUSED"]
     assert (hall.numbers[0], "12,game" in (hall.pictures / "labels.csv").read_text()) == (35, False)
 
