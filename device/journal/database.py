@@ -57,8 +57,10 @@ class Database:
                 )
         if owner:
             self.run("PRAGMA journal_mode = DELETE")  # takes in the write-ahead log of version 1
-            self.run("PRAGMA journal_mode = PERSIST")  # reusing the undo file makes a commit five times as quick
-        elif version < schema.VERSION:
+        if owner or version == schema.VERSION:
+            # Reusing the undo file makes a commit five times as quick. Windows keeps it open, so none may delete it.
+            self.run("PRAGMA journal_mode = PERSIST")
+        else:
             with closing(self._connection) as original:
                 self._connection, self.is_copy = sqlite3.connect(":memory:", isolation_level=None), True
                 original.backup(self._connection)

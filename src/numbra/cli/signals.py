@@ -2,7 +2,6 @@
 
 import signal
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -11,7 +10,6 @@ if sys.platform == "win32":
 else:
     HANG_UP = signal.SIGHUP
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, HANG_UP)
-NAP_S = 0.2  # on Windows, Ctrl-Break is heard only when a sleep ends, and no signal ends a wait for a lock
 
 
 @contextmanager
@@ -28,9 +26,3 @@ def stoppable() -> Iterator[None]:
             signal.signal(number, stop)
     with suppress(KeyboardInterrupt):
         yield
-
-
-def wait_until_stopped() -> None:
-    """Do nothing until a signal ends the `stoppable` block."""
-    while True:
-        time.sleep(NAP_S)
