@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-lowest lint model export-floats export-int8
+.PHONY: demo test test-lowest test-windows lint model export-floats export-int8
 
 demo: .venv/base
 	$(BIN)/numbra demo
@@ -16,6 +16,10 @@ test-lowest: .venv/dev
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct -e '.[report,monitor]'
 	$(BIN)/uv pip install --quiet --python .venv/lowest fonttools playwright pytest pytest-xdist
 	.venv/lowest/bin/pytest -n 2 --dist loadfile tests/ball tests/tracking tests/sudoku tests/frontend tests/service tests/evaluation
+
+test-windows: .venv/dev
+	PYTHON=$(BIN)/python tests/windows/install.sh .venv/windows
+	$(BIN)/pytest tests/windows
 
 lint: .venv/dev
 	$(BIN)/ruff check .
