@@ -25,11 +25,12 @@ from numbra.frontend.arrays import Picture
 from numbra.frontend.image import shrink
 from numbra.webserver import add_files, guard, has_token, serving
 
-FILES = {"/": "monitor.html", "/board": "board.html"} | {
-    f"/{name}": name for name in ("monitor.css", "monitor.js", "board.css", "board.js")
-}
+MONITOR_PARTS = ("monitor.css", "monitor.js", "client.js", "messages.js", "page.js", "taps.js", "view.js")
+BOARD_PARTS = ("board.css", "board.js", "voice.js")
+FILES = {"/": "monitor.html", "/board": "board.html"} | {f"/{name}": name for name in MONITOR_PARTS + BOARD_PARTS}
 OPEN_TO_VIEWERS = re.compile("|".join([*map(re.escape, FILES), "/state", "/events", r"/called/\d+/\d+\.jpg"]))
 LIVE_PX = 640
+NEED_A_REASON = {"correct": "a correction", "undo": "an undo"}
 
 
 def _jpeg(picture: Picture | None) -> Response:
@@ -73,10 +74,6 @@ def build_app(station: Caller, token: str, closing: threading.Event, names: Coll
     def stages(look: Count) -> Response:
         return _jpeg(explain_ball(reader.trace_ball(*files_of(look))))
 
-    @app.get("/ball.jpg")
-    def last_stages() -> Response:
-        return _jpeg(explain_ball(trace) if (trace := station.last_ball) else None)
-
     @app.get("/live.jpg")
     def live() -> Response:
         return _jpeg(None if (view := station.live_view) is None else shrink(view, LIVE_PX))
@@ -95,8 +92,8 @@ def build_app(station: Caller, token: str, closing: threading.Event, names: Coll
 
     @app.post("/request")
     def act(request: Request) -> dict[str, str]:
-        if request.action == "correct" and not (request.reason or "").strip():
-            raise RefusedError("a correction needs a reason")
+        if request.action in NEED_A_REASON and not (request.reason or "").strip():
+            raise RefusedError(f"{NEED_A_REASON[request.action]} needs a reason")
         with open_journal(path) as journal:
             journal.requests.ask(request)
         return {"detail": "done"}

@@ -23,9 +23,14 @@ def whole(files: Sequence[Path], side_px: int) -> Picture:
     return shrink(merge([load_photo(file, 4000).pixels for file in files]), side_px)
 
 
+def clearest_first(looks: Sequence[Look]) -> list[Look]:
+    """Put the looks that read a number first, and the latest of those before the others."""
+    return sorted(looks, key=lambda look: (look.number is None, -look.id))
+
+
 def portrait(folder: Path, looks: Sequence[Look]) -> Picture | None:
     """Return the ball alone, so that no ball beside it shows before it is called. None if no look found it."""
-    for look in sorted(looks, key=lambda look: (look.number is None, -look.id)):
+    for look in clearest_first(looks):
         if look.pictures and look.circle:
             x, y, radius = look.circle
             side = max(round(2 * MARGIN * radius), 2)

@@ -1,13 +1,35 @@
 """What the monitor is told. A viewer's part is built from the called numbers alone."""
 
 from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from numbra.device.game.caller import Caller
 from numbra.device.game.camera_commands import draw_to_correct
 from numbra.device.game.camera_station import CameraStation
 from numbra.device.journal.journal import Journal
+from numbra.device.journal.records import Draw
 from numbra.device.journal.sightings import Doubt
+from numbra.device.web.portrait import clearest_first
+
+JUST_ENDED = timedelta(minutes=1)  # a flashboard that has been cut off for longer goes straight to the new game
+
+
+def _calls(journal: Journal, game: int) -> dict[str, Any]:
+    """An undone draw leaves a gap in the sequences."""
+    draws = journal.draws(game)
+    return {"game": game, "draws": [draw.number for draw in draws], "sequences": [draw.sequence for draw in draws]}
+
+
+def _previous_calls(journal: Journal, game: int) -> dict[str, Any] | None:
+    """Return the calls of the game before, if it has just ended: a flashboard may not have had its last one yet."""
+    earlier = [each for each in journal.games_since(datetime.now(UTC) - JUST_ENDED) if each < game]
+    return _calls(journal, earlier[-1]) if earlier else None
+
+
+def _look_at(journal: Journal, draw: Draw) -> int | None:
+    """Return the look that shows best how a draw was read, if any has its pictures."""
+    return next((look.id for look in clearest_first(journal.looks.at(draw.stop)) if look.pictures), None)
 
 
 def viewer_state(station: Caller, journal: Journal) -> dict[str, Any]:
@@ -19,16 +41,17 @@ def viewer_state(station: Caller, journal: Journal) -> dict[str, Any]:
         "state": "waiting for a game" if not game else "paused" if waits else "drawing",
         "live": not station.camera_trouble,
         "simulated": journal.db.simulated,
-        "game": last,
         "playing": bool(game),
         "numbers": sorted(station.reader.numbers),
-        "draws": [draw.number for draw in journal.draws(last)],
+        **_calls(journal, last),
+        "previous": _previous_calls(journal, last),
     }
 
 
 def operator_state(station: Caller, journal: Journal) -> dict[str, Any]:
     state, game, hold = viewer_state(station, journal), journal.game(), journal.holds.current()
     is_camera = isinstance(station, CameraStation)
+    draws = [draw for draw in journal.draws(state["game"]) if draw.sequence in state["sequences"]]
     held_stop = hold.stop if hold else None
     state |= {
         "operator": True,
@@ -37,8 +60,9 @@ def operator_state(station: Caller, journal: Journal) -> dict[str, Any]:
         "camera_only": is_camera,
         "camera": station.camera_trouble,
         "paused": bool(game and game.paused),
-        "rereads": sum(draw.looks > station.usual_looks for draw in journal.draws(state["game"])),
-        "look": journal.looks.last_id(),
+        "rereads": sum(draw.looks > station.usual_looks for draw in draws),
+        "look": _look_at(journal, draws[-1]) if draws else None,
+        "can_reopen": journal.can_reopen,
         "hold": None,
         "waiting": [pocket.number for pocket in journal.waiting_pockets() if is_camera and pocket.stop != held_stop],
         "notices": [asdict(notice) for notice in journal.notices.current()],

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from numbra.device.config import CameraSettings, Config, ReadingSettings
+from numbra.device.config import CameraSettings, Config, GameSettings, ReadingSettings
 from numbra.device.game.camera_station import CameraStation
 from numbra.device.journal.journal import open_journal, own_journal
 from numbra.device.journal.pictures import picture_folder
@@ -20,7 +20,33 @@ from numbra.device.journal.requests import Request
 from numbra.device.web.monitor import serve_monitor
 from numbra.frontend.video import Frame
 
-SPEECH = "window.spoken = []; speechSynthesis.speak = (words) => spoken.push(words.text);"
+SPEECH = "window.spoken = []; speechSynthesis.speak = (words) => words.text && spoken.push(words.text);"
+TELEVISIONS = ((1280, 720), (1024, 768), (1920, 1080))
+HANDHELDS = ((390, 760), (1024, 700), (1180, 820), (820, 1100))
+# Returns the flashboard's parts that overlap or leave the screen, and the cells that are too small for their numbers.
+MISFITS = """() => {
+    const parts = [...document.querySelectorAll('#call, #ball, #recent li, #count, #state, #speak, #numbers')];
+    const box = (part) => part.getBoundingClientRect();
+    const name = (part) => part.id || part.textContent;
+    const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+        && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
+    const onOneLine = (a, b) => a.id === 'count' && b.id === 'state';
+    const off = ({ left, top, right, bottom }) => left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;
+    const cramped = (cell) => cell.scrollWidth > cell.clientWidth
+        || parseFloat(getComputedStyle(cell).fontSize) > cell.clientHeight;
+    return [
+        ...parts.flatMap((a, i) => parts.slice(i + 1)
+            .filter((b) => !onOneLine(a, b) && meet(box(a), box(b))).map((b) => `${name(a)} on ${name(b)}`)),
+        ...parts.filter((part) => off(box(part))).map(name),
+        ...[...document.querySelectorAll('#numbers span')].filter(cramped).map(name),
+    ];
+}"""
+# Returns whether a finger would reach the middle and two corners of an element.
+IN_SIGHT = """(part) => {
+    const { left, top, width, height } = part.getBoundingClientRect();
+    const found = (share) => document.elementFromPoint(left + share * width, top + share * height);
+    return [0.1, 0.5, 0.9].every((share) => part.contains(found(share)));
+}"""
 
 
 class Camera:
@@ -43,9 +69,12 @@ class Camera:
 @pytest.fixture
 def hall(tmp_path, film, until):
     @contextmanager
-    def run(numbers="1-90"):
+    def run(numbers="1-90", start=None):
         config = Config(
-            journal=tmp_path / "station.db", camera=CameraSettings(), reading=ReadingSettings(numbers=numbers)
+            journal=tmp_path / "station.db",
+            camera=CameraSettings(),
+            reading=ReadingSettings(numbers=numbers),
+            game=GameSettings(start=start),
         )
         camera, stations, stop = Camera(), [], threading.Event()
 
@@ -98,13 +127,17 @@ def test_the_flashboard_shows_the_calls_and_fits_a_television_and_a_phone(hall, 
         assert page.locator("#recent li").all_inner_texts() == ["58", "23", "72", "35"]
         assert page.locator(".called").all_inner_texts() == ["12", "23", "35", "47", "58", "72"]
         assert (page.locator(".heading").all_inner_texts(), page.inner_text("#count")) == (headings, "6 called")
-        for width, height in ((1280, 720), (390, 760)):
+        over = json.load(fetch(f"{running.root}state")) | {"state": "waiting for a game", "simulated": True}
+        page.route("**/state", lambda route: route.fulfill(json=over))
+        expect(page.locator("#state")).to_have_text("· game over · simulation")
+        for width, height in TELEVISIONS + HANDHELDS:
             page.set_viewport_size({"width": width, "height": height})
             look_at(page, f"board-{numbers}-{width}")
             overflowing = """[document.documentElement, ...document.querySelectorAll('section, #numbers span')]
                 .filter((part) => part.scrollWidth > part.clientWidth + 1 || part.scrollHeight > part.clientHeight + 12)
                 .map((part) => part.id || part.textContent)"""
             assert page.evaluate(overflowing) == [], width
+            assert page.evaluate(MISFITS) == [], width
             assert page.locator("#last").bounding_box()["height"] > height / 6
 
 
@@ -126,6 +159,148 @@ def test_the_flashboard_speaks_new_calls_and_says_when_it_is_not_live(hall, brow
             running.camera.trouble = None
             expect(page.locator("#offline")).to_be_hidden()
         expect(page.locator("#offline")).to_be_visible()
+
+
+@pytest.mark.parametrize("target", ["#speak", "#numbers"])
+def test_the_tap_that_unlocks_sound_leaves_it_on(hall, browser, target):
+    with hall() as running, screen(browser) as page:
+        page.add_init_script(SPEECH)
+        page.goto(f"{running.root}board?speak")
+        expect(page.locator("#count")).to_have_text("0 called")
+        expect(page.locator("#speak")).to_have_text("Tap for sound")
+        page.click(target)
+        expect(page.locator("#speak")).to_have_attribute("aria-pressed", "true")
+        running.ask("call", number=12)
+        expect(page.locator("#last")).to_have_text("12")
+        page.click("#speak")
+        running.ask("call", number=35)
+        expect(page.locator("#last")).to_have_text("35")
+        assert page.evaluate("spoken") == ["12"]
+
+
+def test_a_games_last_ball_is_shown_and_spoken_though_the_next_game_has_started(hall, browser, until):
+    with hall("12,47", start="always") as running, screen(browser) as page:
+        page.add_init_script(SPEECH)
+        page.clock.set_fixed_time(1000)
+        running.show(12, 0.6)
+        page.goto(f"{running.root}board?speak")
+        expect(page.locator("#last")).to_have_text("12")
+        page.route("**/state", lambda route: route.abort())  # all this happens between two polls
+        running.show(47, 0.6)
+        until(lambda: json.load(fetch(f"{running.root}state"))["game"] == 2)
+        page.unroute("**/state")
+        expect(page.locator("#last")).to_have_text("47")
+        expect(page.locator("#ball")).to_be_visible()
+        for _ in range(2):
+            page.wait_for_event("requestfinished", lambda request: request.url.endswith("/state"))
+        assert (page.inner_text("#last"), page.inner_text("#state")) == ("47", "· game over")
+        page.clock.set_fixed_time(1006)
+        expect(page.locator("#count")).to_have_text("0 called")
+        assert page.evaluate("spoken") == ["47"]
+
+
+def test_an_undo_needs_a_reason_clears_the_flashboard_and_leaves_later_draws_their_sequences(hall, browser):
+    with hall("1-75") as running, screen(browser) as board, screen(browser, 820, 1100) as page:
+        running.show(12, 0.6, 35, 0.6, 47, 0.6)
+        board.add_init_script(SPEECH)
+        board.goto(f"{running.root}board?speak")
+        expect(board.locator("#last")).to_have_text("47")
+        questions = []
+        page.on("dialog", lambda box: questions.append(box.message) or box.accept())
+        page.goto(f"{running.root}#{running.token}")
+        unreasoned = {"action": "undo", "game": 1, "sequence": 2, "reason": " "}
+        refusal = page.request.post(f"{running.root}request", data=unreasoned, headers={"X-Token": running.token})
+        assert refusal.json()["detail"] == "an undo needs a reason"
+        page.select_option("#undo-sequence", label="2: called as 35")
+        page.click("#undo button")
+        page.fill("#undo-why", "a spare ball")
+        page.click("#undo button")
+        expect(page.locator("#order")).to_have_text("1:\u00a012, 3:\u00a047")
+        assert questions == ["Game 1, draw 2 was called as 35. Take it back, and clear it from the board?"]
+        expect(board.locator(".called")).to_have_text(["12", "47"])
+        expect(board.locator("#ball")).to_be_visible()
+        assert "/called/1/3.jpg" in board.get_attribute("#ball", "src")
+        assert fetch(f"{running.root}called/1/2.jpg").status == 204
+        page.select_option("#sequence", label="3: called as 47")
+        page.fill("#truth", "74")
+        page.fill("#why", "misread")
+        page.press("#why", "Enter")
+        expect(board.locator(".called")).to_have_text(["12", "74"])
+        assert board.evaluate("spoken") == ["Correction: N 35 is taken back", "Correction: O 74, not G 47"]
+
+
+def test_a_game_that_was_ended_by_mistake_is_reopened(hall, browser):
+    with hall() as running, screen(browser, 820, 1100) as page:
+        running.show(12, 0.6)
+        page.on("dialog", lambda box: box.accept())
+        page.goto(f"{running.root}#{running.token}")
+        expect(page.locator("#progress")).to_have_text("1 drawn in game 1")
+        expect(page.locator("#reopen")).to_be_disabled()
+        page.click("#end")
+        expect(page.locator("#progress")).to_have_text("1 drawn in game 1 (ended)")
+        page.click("#reopen")
+        expect(page.locator("#progress")).to_have_text("1 drawn in game 1")
+
+
+def test_a_hold_that_opens_in_mid_typing_says_so_and_leaves_no_digit(hall, browser):
+    with hall() as running, screen(browser, 820, 1100) as page:
+        page.goto(f"{running.root}#{running.token}")
+        page.click("#typed")
+        page.keyboard.type("1")
+        running.show(-35, 1.0, 47, 0.6)
+        expect(page.locator("#messages")).to_have_text("Hold 1 opened, so what you typed (1) was not sent.")
+        expect(page.locator("#typed")).to_be_visible()
+        running.ask("void", hold=1)
+        expect(page.locator("#last")).to_have_text("47")
+        page.click("#typed")
+        page.keyboard.type("7\n")
+        expect(page.locator("#last")).to_have_text("7")
+
+
+def test_a_second_tap_on_dismiss_does_not_take_the_notice_that_moves_up(hall, browser):
+    with hall() as running, screen(browser) as page, open_journal(running.journal) as journal:
+        journal.notify("first")
+        journal.notify("second")
+        page.clock.set_fixed_time(1000)  # so that the second tap comes just after the change
+        page.goto(f"{running.root}#{running.token}")
+        page.locator("#notices button").first.click()
+        expect(page.locator("#notices p")).to_have_count(1)
+        page.mouse.down()
+        page.mouse.up()
+        expect(page.locator("#messages")).to_contain_text("The page changed under that tap")
+        assert [notice.text for notice in journal.notices.current()] == ["second"]
+
+
+def test_the_cause_of_a_fault_is_shown_whole_on_a_phone(hall, browser):
+    cause = "fault: the carousel did not reach its next stop; look for a ball that is jammed under the rim"
+    with hall() as running, screen(browser, 390, 760) as page:
+        faulty = json.load(fetch(f"{running.root}state", **{"X-Token": running.token})) | {"state": cause}
+        page.route("**/state", lambda route: route.fulfill(json=faulty))
+        page.goto(running.root)
+        expect(page.locator("#fault")).to_have_text(cause)
+        assert page.locator("#fault").evaluate(IN_SIGHT)
+
+
+def test_a_hold_and_notices_leave_the_last_call_and_pause_on_every_screen(hall, browser):
+    with hall() as running, screen(browser) as page:
+        running.show(12, 0.6, 72, 0.6, -35, 1.0, 47, 0.6, 23, 0.6)
+        with open_journal(running.journal) as journal:
+            journal.notify("Two balls <b>may</b> have dropped out; compare the rack with the board.")
+        running.camera.trouble = "the stream dropped"
+        page.goto(f"{running.root}#{running.token}")
+        expect(page.locator("#waiting")).to_have_text("Not called yet: 47, 23")
+        expect(page.locator("#notices")).to_contain_text("<b>may</b>")
+        expect(page.locator("#ball")).to_be_visible()
+        expect(page.locator("#stages-title")).to_contain_text("the ball of hold 1")
+        for width, height in TELEVISIONS + HANDHELDS:
+            page.set_viewport_size({"width": width, "height": height})
+            page.evaluate("scrollTo(0, 0)")
+            look_at(page, f"monitor-{width}x{height}")
+            wanted = ("#last", "#pause", "#ball", "#number", "#enter")
+            assert [part for part in wanted if not page.locator(part).evaluate(IN_SIGHT)] == [], width
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+            page.evaluate("scrollTo(0, 9999)")
+            assert [part for part in wanted[:2] if not page.locator(part).evaluate(IN_SIGHT)] == [], width
 
 
 def fetch(url, **headers):
@@ -179,7 +354,7 @@ def test_balls_that_wait_behind_a_pause_are_shown_and_not_said_to_be_called(hall
         page.fill("#typed", "61")
         page.press("#typed", "Enter")
         expect(page.locator("#waiting")).to_have_text("Not called yet: 35, 61")
-        expect(page.locator("#message")).to_have_text("61 will be called.")
+        expect(page.locator("#messages")).to_have_text("61 will be called.")
         expect(page.locator("#last")).to_have_text("12")
         running.ask("resume")
         expect(page.locator("#last")).to_have_text("61")

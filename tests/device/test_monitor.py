@@ -19,7 +19,7 @@ TABLET = {"viewport": {"width": 820, "height": 1100}, "has_touch": True}
 
 
 @contextmanager
-def running(hall, port=0):
+def running(hall, port=0, names=()):
     """Restart the hall's station in a thread, and yield the address of its monitor."""
     stations, ready, stop = [], threading.Event(), threading.Event()
 
@@ -33,7 +33,7 @@ def running(hall, port=0):
     thread.start()
     try:
         ready.wait(30)
-        with serve_monitor(stations[0], "127.0.0.1", port) as address:
+        with serve_monitor(stations[0], "127.0.0.1", port, names) as address:
             yield address
     finally:
         stop.set()
@@ -63,9 +63,9 @@ def fetch(address, path, body=None, **headers):
         return reply.status, reply.read()
 
 
-def when_ready(page):
-    page.wait_for_function("() => Date.now() > busyUntil")
-    return page
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def test_a_hold_shows_the_ball_first_with_every_look_and_is_answered(monitor, page, tmp_path):
@@ -73,10 +73,10 @@ def test_a_hold_shows_the_ball_first_with_every_look_and_is_answered(monitor, pa
     page.goto(address)
     expect(page.locator("#looks img[src]")).to_have_count(3)
     expect(page.locator("#stages")).to_be_visible()
-    page.wait_for_function("() => element('ball').naturalWidth")
+    page.wait_for_function("() => document.getElementById('ball').naturalWidth")
     ball, stages = (page.locator(name).bounding_box() for name in ("#ball", "#stages"))
     assert ball["width"] > 300
-    assert ball["y"] + ball["height"] < min(stages["y"], page.locator("#last").bounding_box()["y"])
+    assert ball["y"] + ball["height"] < min(stages["y"], page.locator("#board").bounding_box()["y"])
     assert "#" not in page.url
     targets = [target.bounding_box() for target in page.locator("button, input, select").all() if target.is_visible()]
     assert len(targets) > 10
@@ -84,16 +84,96 @@ def test_a_hold_shows_the_ball_first_with_every_look_and_is_answered(monitor, pa
 
     page.dblclick("#look")
     expect(page.locator("#looks img[src]")).to_have_count(6)
-    assert (hall.hold.id, page.locator("#message.error").count()) == (2, 0)
+    assert (hall.hold.id, page.locator("#messages .error").count()) == (2, 0)
     page.fill("#number", "12")
-    when_ready(page).press("#number", "Enter")
-    expect(page.locator("#message.error")).to_contain_text("already drawn")
+    page.press("#number", "Enter")
+    expect(page.locator("#messages .error")).to_contain_text("already drawn")
     page.screenshot(path=tmp_path / "monitor.png", full_page=True)
     page.fill("#number", "35")
-    when_ready(page).dblclick("#enter")
-    expect(page.locator("#message.done")).to_have_text("35 will be called.")
+    page.dblclick("#enter")
+    expect(page.locator("#messages .done")).to_have_text("35 will be called.")
     expect(page.locator("#board .drawn")).to_have_text(["12", "35", "47"])
     expect(page.locator("#rereads")).to_have_text("Reread rate: 33.3%")
+
+
+def test_pause_is_sent_while_another_request_waits_and_each_gets_its_answer(monitor, page):
+    address, hall = monitor
+    stalled = []
+    page.route("**/request", lambda route: stalled.append(route), times=1)
+    page.goto(address)
+    page.fill("#number", "12")
+    page.tap("#enter")
+    expect(page.locator("#messages .sending")).to_have_text("12 for hold 1: sending…")
+    page.tap("#pause")
+    expect(page.locator("#messages .done")).to_have_text("The game is paused.")
+    assert hall.journal.game().paused
+    stalled[0].continue_()
+    expect(page.locator("#messages .error")).to_contain_text("12 for hold 1: 12 is already drawn")
+    page.tap("#resume")
+    expect(page.locator("#messages .done")).to_have_text("The game goes on.")
+    expect(page.locator("#messages .error")).to_have_count(1)
+
+
+def test_nothing_meant_for_one_hold_lands_on_the_next(monitor, page):
+    address, hall = monitor
+    page.on("dialog", lambda box: box.accept())
+    page.clock.set_fixed_time(1000)  # so that every tap comes just after the last change
+    page.goto(address)
+    page.fill("#number", "12")
+    page.press("#number", "Enter")
+    expect(page.locator("#messages .error")).to_contain_text("already drawn")
+    page.keyboard.type("3")
+    void = centre(page.locator("#void"))
+    fetch(address, "/request", {"action": "look", "hold": 1}, **{"X-Token": urlsplit(address).fragment})
+    expect(page.locator("#hold-title:visible")).to_contain_text("Hold 2")
+    assert page.locator("#messages p").all_inner_texts() == ["Hold 1 is over, so what you typed (3) was not sent."]
+    page.keyboard.type("5\n")
+    assert page.input_value("#number") == ""
+    page.touchscreen.tap(*void)
+    expect(page.locator("#messages .error").last).to_contain_text("The page changed under that tap")
+    assert hall.hold.id == 2
+    page.touchscreen.tap(*centre(page.locator("#pause")))  # which has not moved
+    expect(page.locator("#messages .done")).to_have_text("The game is paused.")
+    page.clock.set_fixed_time(1001)
+    page.tap("#void")
+    expect(page.locator("#messages p")).to_contain_text(["The ball is void."])
+    assert hall.journal.holds.answer(2) == "void"
+
+
+def test_the_stages_name_their_ball_and_it_is_never_the_next_one(hall, page):
+    hall = hall([12, 35])
+    hall.run_until(lambda: 35 in hall.journal.taken_numbers(1))
+    hall.journal.pause_game(1, True)
+    (draw,) = hall.journal.draws()
+    with running(hall) as address, page.expect_request("**/stages.jpg") as stages:
+        page.goto(address)
+        expect(page.locator("#stages")).to_be_visible()
+        expect(page.locator("#stages-title")).to_have_text("How the reader saw the last call, 12")
+    assert hall.journal.looks.get(int(stages.value.url.split("/")[-2])).stop == draw.stop
+
+
+def test_only_the_token_replaces_the_token(monitor, page):
+    address, _ = monitor
+    root, token = address.split("#")
+    page.goto(f"{root}#top")
+    expect(page.locator("#watching")).to_be_visible()
+    page.goto(address)
+    expect(page.locator("#pause")).to_be_visible()
+    with page.expect_response(lambda reply: reply.request.headers.get("x-token") == "board"):
+        page.goto(f"{root}#board")
+    page.tap("#pause")
+    expect(page.locator("#messages .done")).to_have_text("The game is paused.")
+    assert page.evaluate("localStorage.token") == token
+
+
+def test_a_host_name_is_refused_with_advice_until_it_is_allowed(hall):
+    with running(hall([]), names=["Bingo.lan"]) as address:
+        allowed = ("bingo.lan", "BINGO.lan.:8750", "localhost")
+        assert [fetch(address, "/board", Host=name)[0] for name in allowed] == [200] * 3
+        assert fetch(address, "/state", Host="bingo.lan", Origin="http://other.example")[0] == 403
+        status, body = fetch(address, "/board", Host="tv.bingo.lan:8750")
+    assert status == 403
+    assert json.loads(body)["detail"].endswith("--allow-host tv.bingo.lan")
 
 
 def test_a_correction_shows_the_game_and_old_number_asks_first_and_records_the_reason(monitor, page):
@@ -106,7 +186,7 @@ def test_a_correction_shows_the_game_and_old_number_asks_first_and_records_the_r
     page.press("#why", "Enter")
     assert (questions, hall.numbers) == (["Game 1, draw 1 was called as 12. Change it to 13?"], [12])
     page.press("#why", "Enter")
-    expect(page.locator("#message.done")).to_have_text("Game 1, draw 1: 12 is now 13.")
+    expect(page.locator("#messages .done")).to_have_text("Game 1, draw 1: 12 is now 13.")
     assert (hall.numbers, json.loads(hall.events("operator")[0])["reason"]) == ([13], reason)
 
 
@@ -124,7 +204,7 @@ def test_an_end_confirmed_late_does_not_end_the_next_game(monitor, page):
     page.on("dialog", confirm_late)
     page.goto(address)
     page.click("#end")
-    expect(page.locator("#message.error")).to_contain_text("meant for game 1")
+    expect(page.locator("#messages .error")).to_contain_text("meant for game 1")
     assert hall.journal.game().game == 2
 
 
@@ -137,7 +217,7 @@ def test_a_position_hold_asks_whether_the_carousel_moved(hall, page):
         page.goto(address)
         expect(page.locator("#looks button")).to_have_text(["Before", "Now"])
         expect(page.locator("#void")).to_be_hidden()
-        when_ready(page).click("#moved")
+        page.click("#moved")
         expect(page.locator("#board .drawn")).to_have_text(["12", "35", "47", "58", "70"])
 
 
@@ -148,7 +228,7 @@ def test_a_viewer_gets_the_called_numbers_alone_and_is_told_so(hall, page):
     with running(hall) as address:
         state = json.loads(fetch(address, "/state", **{"X-Token": "guess"})[1])
         look = hall.journal.looks.of_hold(hall.hold)[0].id
-        paths = ("/ball.jpg", f"/looks/{look}/ball.jpg", f"/looks/{look}/stages.jpg")
+        paths = ("/live.jpg", f"/looks/{look}/ball.jpg", f"/looks/{look}/stages.jpg")
         assert [fetch(address, path)[0] for path in paths] == [403] * 3
         page.goto(address.split("#")[0])
         expect(page.locator("#watching")).to_be_visible()
@@ -163,6 +243,8 @@ def test_a_viewer_gets_the_called_numbers_alone_and_is_told_so(hall, page):
         "game": 1,
         "playing": True,
         "draws": [12, 35],
+        "sequences": [1, 2],
+        "previous": None,
     }
 
 
@@ -178,7 +260,7 @@ def test_a_stalled_or_dead_station_is_unmistakable_and_the_token_outlives_a_rest
         page.wait_for_event("request", lambda request: request.url.endswith("/state"))
         page.clock.run_for(2900)
         expect(page.locator("#offline")).to_be_visible()
-        assert page.evaluate("element('page').inert")
+        assert page.evaluate("document.getElementById('page').inert")
         page.unroute("**/state")
         expect(page.locator("#offline")).to_be_hidden()
     expect(page.locator("#offline")).to_be_visible()

@@ -1,0 +1,75 @@
+// What the monitor asks of the station, and the token with which it asks.
+
+export const STALE_MS = 2000; // with no answer for this long, the page is no longer live
+const REQUEST_MS = 65000; // a little longer than the station lets a request wait
+
+let offeredToken = null;
+
+const headers = (token = localStorage.token ?? "") => ({ "Content-Type": "application/json", "X-Token": token });
+
+// Keep the token out of the address bar, where a hall's cameras and visitors would see it.
+export function takeToken() {
+  if (!location.hash) return;
+  offeredToken = location.hash.slice(1);
+  history.replaceState(null, "", "/");
+}
+
+async function stateFor(token) {
+  const reply = await fetch("state", { headers: headers(token), signal: AbortSignal.timeout(STALE_MS) });
+  const body = await reply.json();
+  return reply.ok ? { state: body } : { trouble: body.detail };
+}
+
+// Any link may have a fragment, so one replaces the token only once the station has accepted it.
+async function tryOfferedToken() {
+  const token = offeredToken;
+  const { state } = await stateFor(token);
+  if (state?.operator) localStorage.token = token;
+  if (state && token === offeredToken) offeredToken = null;
+}
+
+// Return the station's `state`, or the `trouble` that it gives in its place, or neither.
+export async function fetchState() {
+  try {
+    if (offeredToken) await tryOfferedToken();
+    return await stateFor();
+  } catch {
+    return {};
+  }
+}
+
+// Return why a request may not have been carried out, or null if it was.
+export async function send(request) {
+  try {
+    const signal = AbortSignal.timeout(REQUEST_MS);
+    const reply = await fetch("request", { method: "POST", headers: headers(), body: JSON.stringify(request), signal });
+    const { detail } = await reply.json();
+    if (reply.ok) return null;
+    return typeof detail === "string" ? detail : detail[0].msg;
+  } catch {
+    return "the station did not answer; check whether it was done before you try again";
+  }
+}
+
+// Pictures need the token, which an <img> cannot send.
+export async function loadPicture(image, address) {
+  image.wanted = address;
+  try {
+    const reply = await fetch(address, { headers: headers() });
+    const picture = await reply.blob();
+    if (image.wanted !== address) return;
+    URL.revokeObjectURL(image.src);
+    image.hidden = reply.status !== 200;
+    if (!image.hidden) image.src = URL.createObjectURL(picture);
+  } catch {
+    if (image.wanted === address) image.wanted = null; // the next state asks for it again
+  }
+}
+
+// Show the picture at an address, or none. The one before goes at once, so that it never stands under a new caption.
+export function showPicture(image, address) {
+  if (address === image.wanted) return;
+  image.hidden = true;
+  image.wanted = address;
+  if (address) loadPicture(image, address);
+}
