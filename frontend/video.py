@@ -66,12 +66,13 @@ def open_video(device: int | str) -> cv2.VideoCapture:
 
 def why_unopened(device: int | str, usual_advice: str) -> str:
     """Return what to say of a camera that does not open."""
-    if fault := certificate_fault(str(device), TIMEOUT_MS / 1000):
-        return (
-            f"does not open, and its certificate is not trusted ({fault}); "
-            "have this computer trust it, or use the camera's http:// or rtsp:// address"
-        )
-    return f"does not open; {usual_advice}"
+    fault = certificate_fault(str(device), TIMEOUT_MS / 1000)
+    if not fault:
+        return f"does not open; {usual_advice}"
+    advice = "have this computer trust it, or use the camera's http:// or rtsp:// address"
+    if sys.platform == "win32":  # FFmpeg may accept any certificate there
+        advice = f"{usual_advice}; if they are right, {advice}"
+    return f"does not open, and its certificate is not trusted ({fault}); {advice}"
 
 
 class Video:
