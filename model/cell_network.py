@@ -1,11 +1,11 @@
-"""The cell network: one part looks at each cell of a Sudoku, and the other compares the cells of a page."""
+"""The two networks for Sudoku: one looks at each cell, and the other compares the cells of a page."""
 
 import torch
 from torch import Tensor, nn
 
 from numbra.frontend.sudoku.content import CELL_OUTPUTS, FEATURES, Content, Role
 from numbra.frontend.sudoku.patches import INK_LEVELS, PAPER_LEVEL
-from numbra.model.parts import Parts, block, on_quads
+from numbra.model.layers import block, channels, on_quads
 
 # The features by which two glyphs are compared, each with the difference that type shows from one cell to the next.
 COMPARED = {"size": 0.05, "x": 0.05, "y": 0.05, "weight": 0.15, "depth": 0.2, "hue": 0.15, "tint": 0.1}
@@ -16,13 +16,14 @@ ROUNDS, PASSED = 2, 24  # after the first; and the learned features that cells p
 class CellNet(nn.Module):
     """Maps patches (N, 36, 36) to the columns that `frontend.sudoku.content` names."""
 
-    def __init__(self) -> None:
+    def __init__(self, width: float = 1) -> None:
         super().__init__()
-        self.stem = nn.Sequential(*block(8, 16, 3, 1, 1), *block(16, 32, 3, 2, 1))
-        self.fine = nn.Sequential(*block(32, 32, 3, 1, 1))
-        self.gather = nn.Sequential(*block(32, 64, 3, 2, 1), *block(64, 64, 3, 1, 0), nn.Flatten())
-        self.join = nn.Sequential(nn.Linear(64 * 3 * 3, 96, bias=False), nn.BatchNorm1d(96), nn.ReLU())
-        self.head = nn.Linear(96, CELL_OUTPUTS)
+        few, more, most, joined = (channels(count, width) for count in (16, 32, 64, 96))
+        self.stem = nn.Sequential(*block(8, few, 3, 1, 1), *block(few, more, 3, 2, 1))
+        self.fine = nn.Sequential(*block(more, more, 3, 1, 1))
+        self.gather = nn.Sequential(*block(more, most, 3, 2, 1), *block(most, most, 3, 1, 0), nn.Flatten())
+        self.join = nn.Sequential(nn.Linear(most * 3 * 3, joined, bias=False), nn.BatchNorm1d(joined), nn.ReLU())
+        self.head = nn.Linear(joined, CELL_OUTPUTS)
 
     def forward(self, patches: Tensor) -> Tensor:
         ink = patches.float().unsqueeze(1) - PAPER_LEVEL
@@ -67,13 +68,13 @@ class PageNet(nn.Module):
     each glyph with the givens that it has found near it.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, width: float = 1) -> None:
         super().__init__()
-        count = len(COMPARED)
+        count, hidden = len(COMPARED), channels(64, width)
         self.register_buffer("units", torch.tensor(list(COMPARED.values())), False)
         self.pair = nn.Sequential(nn.Linear(count + 6, 16), nn.ReLU(), nn.Linear(16, 1))
-        self.first = _small_net(len(Content) + 2 * count + 21, 64, len(Role) + PASSED)
-        self.again = _small_net(len(Content) + 2 * count + 18 + 4 * (len(Role) + PASSED), 64, len(Role) + PASSED)
+        self.first = _small_net(len(Content) + 2 * count + 21, hidden, len(Role) + PASSED)
+        self.again = _small_net(len(Content) + 2 * count + 18 + 4 * (len(Role) + PASSED), hidden, len(Role) + PASSED)
 
     def forward(self, tables: Tensor) -> Tensor:
         return self.weigh(tables)[0][-1]
@@ -145,10 +146,3 @@ class PageNet(nn.Module):
             state = state + self.again(torch.cat([*seen, *heard, *counted], 2))
             rounds.append(state.narrow(2, 0, len(Role)))
         return rounds, pair_logits
-
-
-class CellNetwork(Parts):
-    NAME = "cells"
-
-    def __init__(self) -> None:
-        super().__init__({"cells": CellNet(), "pages": PageNet()})

@@ -1,9 +1,9 @@
-"""The checkpoint that training leaves for export.
+"""The file in which training leaves any of the six networks, each with the recipe that made it.
 
-Format 2 adds the network's width, or a user's own network's graph.
+Formats 1 and 2 held the CNN alone, and release 0.2.0 had a file each for the print networks and the cell networks.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,63 +11,64 @@ import torch
 from torch import nn
 
 from numbra.errors import ModelError
-from numbra.frontend.arrays import Array, Crops
-from numbra.frontend.crop import CROP_CONTRACT, CROP_HEIGHT, CROP_WIDTH
-from numbra.model.network import DigitNet
-from numbra.model.onnx_graph import to_onnx
+from numbra.files import replace_file
+from numbra.frontend.arrays import Array
+from numbra.frontend.crop import CROP_CONTRACT
+from numbra.model.modules import MODULES
 
-CHECKPOINT_FORMAT = 2
+CHECKPOINT_FORMAT = 3
+OLD_PARTS = {  # the stamp of each file of release 0.2.0, and what it called its networks
+    "numbra_prints": {"outline": "rings", "finder": "fans", "judge": "views"},
+    "numbra_cells": {"cells": "cells", "page": "pages"},
+}
 
 
 @dataclass(frozen=True)
 class Frozen:
-    """A network as an ONNX graph, with the logits that torch gave for some crops."""
+    """A user's own module as an ONNX graph, with the outputs that torch gave for some inputs."""
 
     graph: bytes
-    crops: Crops
-    logits: Array
+    inputs: Array
+    outputs: Array
 
-    @classmethod
-    def of(cls, network: nn.Module, crops: Crops) -> "Frozen":
-        with torch.no_grad():
-            logits = torch.cat([network.eval()(batch) for batch in torch.split(torch.from_numpy(crops), 256)])
-        example = torch.zeros((2, CROP_HEIGHT, CROP_WIDTH), dtype=torch.uint8)
-        return cls(to_onnx(network, example, "crops", "logits").SerializeToString(), crops, logits.numpy())
+
+@dataclass(frozen=True)
+class Trained:
+    """`module` is numbra's, ready to run, or a user's own as a graph."""
+
+    module: nn.Module | Frozen
+    recipe: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """`network` is numbra's, ready to run, or a user's own as a graph. `fonts` is the folder of the user's fonts."""
+    """`fonts` is the folder of the user's fonts, and `progress` what an unfinished run needs to go on."""
 
-    network: DigitNet | Frozen
-    recipe: dict[str, Any]
-    fonts: str | None
-
-
-def stamp(recipe: dict[str, Any], fonts: str | None) -> dict[str, Any]:
-    return {"format": CHECKPOINT_FORMAT, "crop_contract": CROP_CONTRACT, "recipe": recipe, "fonts": fonts}
+    networks: dict[str, Trained]
+    fonts: str | None = None
+    progress: dict[str, Any] = field(default_factory=dict)
 
 
-def weights_of(checkpoint: dict[str, Any]) -> dict[str, Any]:
-    return {name.removeprefix("network."): held for name, held in checkpoint["state_dict"].items()}
+def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+    networks = {name: _stored(trained) for name, trained in checkpoint.networks.items()}
+    stamp = {"format": CHECKPOINT_FORMAT, "crop_contract": CROP_CONTRACT, "fonts": checkpoint.fonts}
+    with replace_file(path) as draft, draft.open("wb") as file:
+        torch.save({"numbra": stamp, "networks": networks, "progress": checkpoint.progress}, file)
 
 
-def add_graph(path: Path, network: nn.Module, crops: Crops) -> None:
-    """Store a user's own network in its checkpoint as a graph, so that export needs none of its code."""
-    checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-    network.load_state_dict(weights_of(checkpoint))
-    frozen = Frozen.of(network.cpu(), crops)
-    graph = torch.frombuffer(bytearray(frozen.graph), dtype=torch.uint8)
-    checkpoint["numbra"]["frozen"] = [graph, torch.from_numpy(frozen.crops), torch.from_numpy(frozen.logits)]
-    torch.save(checkpoint, draft := path.with_name(f".{path.name}"))
-    draft.replace(path)
+def _stored(trained: Trained) -> dict[str, Any]:
+    module = trained.module
+    if isinstance(module, Frozen):
+        graph = torch.frombuffer(bytearray(module.graph), dtype=torch.uint8)
+        return {"recipe": trained.recipe, "frozen": [graph, torch.tensor(module.inputs), torch.tensor(module.outputs)]}
+    weights = {name: values.cpu().contiguous() for name, values in module.state_dict().items()}
+    return {"recipe": trained.recipe, "weights": weights}
 
 
 def load_checkpoint(path: Path) -> Checkpoint:
     try:
-        checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-        stamped = checkpoint["numbra"]
-        version, contract, recipe = int(stamped["format"]), stamped["crop_contract"], dict(stamped["recipe"])
+        stored = _migrated(torch.load(path, map_location="cpu", weights_only=True))
+        version, contract = int(stored["numbra"]["format"]), stored["numbra"]["crop_contract"]
     except OSError as error:
         raise ModelError(f"{path}: {error.strerror or error}") from error
     except Exception as error:  # torch raises a different kind for each way in which a file is foreign
@@ -76,16 +77,39 @@ def load_checkpoint(path: Path) -> Checkpoint:
         raise ModelError(f"{path}: checkpoint format {version} is newer than this numbra; upgrade numbra")
     if contract != CROP_CONTRACT:
         raise ModelError(f"{path}: trained for crop contract {contract}, not {CROP_CONTRACT}")
-    if "frozen" in stamped:
-        graph, crops, logits = (tensor.numpy() for tensor in stamped["frozen"])
-        return Checkpoint(Frozen(graph.tobytes(), crops, logits), recipe, stamped.get("fonts"))
+    try:
+        networks = {name: _trained(path, name, network) for name, network in stored["networks"].items()}
+    except (KeyError, AttributeError, RuntimeError, TypeError, ValueError) as error:
+        raise ModelError(f"{path}: its weights are missing, or are not those of numbra's networks") from error
+    return Checkpoint(networks, stored["numbra"].get("fonts"), stored.get("progress", {}))
+
+
+def _trained(path: Path, name: str, stored: dict[str, Any]) -> Trained:
+    recipe = dict(stored["recipe"])
+    if stored.get("frozen"):
+        graph, inputs, outputs = (tensor.numpy() for tensor in stored["frozen"])
+        return Trained(Frozen(graph.tobytes(), inputs, outputs), recipe)
     if recipe.get("network"):
         raise ModelError(f"{path}: of a network of your own, only the best.ckpt of a finished run can be exported")
-    try:
-        network = DigitNet(recipe.get("width", 1))
-        network.load_state_dict(weights_of(checkpoint))
-    except (KeyError, AttributeError, RuntimeError, TypeError) as error:
-        raise ModelError(f"{path}: its weights are missing, or are not those of numbra's network") from error
-    if not all(weights.isfinite().all() for weights in network.state_dict().values()):
+    module = MODULES[name](recipe.get("width", 1))
+    module.load_state_dict(stored["weights"])
+    if not all(weights.isfinite().all() for weights in module.state_dict().values()):
         raise ModelError(f"{path}: some of its weights are not finite numbers; train it again")
-    return Checkpoint(network.eval(), recipe, stamped.get("fonts"))
+    return Trained(module.eval(), recipe)
+
+
+def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
+    """Return the file of an earlier release in today's layout."""
+
+    def weights(prefix: str) -> dict[str, Any]:
+        return {key.removeprefix(prefix): held for key, held in stored["state_dict"].items() if key.startswith(prefix)}
+
+    for key in stored.keys() & OLD_PARTS.keys():
+        recipe, parts = stored[key]["recipe"], OLD_PARTS[key]
+        networks = {name: {"recipe": recipe, "weights": weights(f"parts.{part}.")} for name, part in parts.items()}
+        return {"numbra": {"format": stored[key]["format"], "crop_contract": 1}, "networks": networks}
+    stamp = stored["numbra"]
+    if stamp["format"] >= CHECKPOINT_FORMAT:
+        return stored
+    digits = {"recipe": stamp["recipe"], "weights": weights("network."), "frozen": stamp.get("frozen")}
+    return {"numbra": stamp, "networks": {"digits": digits}}

@@ -3,11 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from numbra.errors import UsageError
 from numbra.frontend.arrays import Crops
 from numbra.frontend.classes import CLASSES
-from numbra.frontend.crop import CROP_HEIGHT, CROP_WIDTH
-from numbra.model.parts import block
+from numbra.model.layers import block, channels
 from numbra.model.recognizer import Calibration, Scores
 
 
@@ -16,7 +14,7 @@ class DigitNet(nn.Module):
 
     def __init__(self, width: float = 1) -> None:
         super().__init__()
-        few, more, most, joined = (8 * max(round(count * width / 8), 1) for count in (16, 32, 64, 80))
+        few, more, most, joined = (channels(count, width) for count in (16, 32, 64, 80))
         steps = ((few, more, 2), (more, more, 1), (more, most, 2), (most, most, 1))
         blocks = (layer for inputs, outputs, stride in steps for layer in block(inputs, outputs, 3, stride, 1))
         self.features = nn.Sequential(*block(1, few, 5, 2, 2), *blocks)
@@ -26,25 +24,6 @@ class DigitNet(nn.Module):
 
     def forward(self, crops: Tensor) -> Tensor:
         logits: Tensor = self.head(self.features(crops.unsqueeze(1).float() / 255))
-        return logits
-
-
-class OwnNet(nn.Module):
-    """A user's network. It gets crops as floats, however they come."""
-
-    def __init__(self, own: nn.Module) -> None:
-        super().__init__()
-        self.own = own
-        with torch.no_grad():
-            try:
-                shape = tuple(self.eval()(torch.zeros(3, CROP_HEIGHT, CROP_WIDTH)).shape)
-            except Exception as error:  # it is the user's code
-                raise UsageError(f"the network does not take crops of shape (N, 46, 30): {error}") from error
-        if shape != (3, len(CLASSES)):
-            raise UsageError(f"the network must give logits of shape (N, {len(CLASSES)}), but for N = 3 gives {shape}")
-
-    def forward(self, crops: Tensor) -> Tensor:
-        logits: Tensor = self.own(crops.float())
         return logits
 
 

@@ -1,4 +1,4 @@
-"""The print network, in three parts that judge what the front end proposes. Only training and export import this."""
+"""The three networks that judge what the front end proposes on a ball. Only training and export import this."""
 
 import math
 
@@ -10,7 +10,7 @@ from numbra.frontend.ball.digits import VIEW_COLUMNS, VIEW_ROWS
 from numbra.frontend.ball.glyphs import FAN_ANGLES, FAN_RADII
 from numbra.frontend.ball.judgement import JUDGE_OUTPUTS
 from numbra.frontend.ball.outline import RING_ANGLES, RING_RADII
-from numbra.model.parts import Parts, block, on_quads
+from numbra.model.layers import block, channels, on_quads
 
 NOISE_LEVELS = 3.0  # added to a patch's spread, so that a blank one stays blank
 
@@ -42,9 +42,9 @@ class _Around(nn.Module):
 class PolarNet(nn.Module):
     """Maps patches (N, C, radius, angle) to outputs at every second angle. Turning the patch only turns the outputs."""
 
-    def __init__(self, channels: int, radii: int, angles: int, width: int, outputs: int) -> None:
+    def __init__(self, planes: int, radii: int, angles: int, width: int, outputs: int) -> None:
         super().__init__()
-        self.local = nn.Sequential(*block(channels, 16, 5, 2, (2, 0)), *block(16, 32, 3, (2, 1), (1, 0)))
+        self.local = nn.Sequential(*block(planes, 16, 5, 2, (2, 0)), *block(16, 32, 3, (2, 1), (1, 0)))
         self.join = nn.Sequential(
             nn.Linear(32 * math.ceil(radii / 4), width, bias=False), nn.BatchNorm1d(width), nn.ReLU()
         )
@@ -64,9 +64,9 @@ class PolarNet(nn.Module):
 class OutlineNet(nn.Module):
     """Maps rings to (N, 5): a ball's logit, its centre's x and y in radii, its log radius, and its share in view."""
 
-    def __init__(self) -> None:
+    def __init__(self, width: float = 1) -> None:
         super().__init__()
-        self.polar = PolarNet(3, len(RING_RADII), RING_ANGLES, 64, 3)
+        self.polar = PolarNet(3, len(RING_RADII), RING_ANGLES, channels(64, width), 3)
         turn = torch.arange(self.polar.angles) * (2 * math.pi / self.polar.angles)
         self.register_buffer(
             "harmonics", torch.stack([turn.cos(), turn.sin(), torch.full_like(turn, 0.5)], 1) / 16, False
@@ -88,9 +88,9 @@ class FinderNet(nn.Module):
     its log digit height. Lengths are in spans.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, width: float = 1) -> None:
         super().__init__()
-        self.polar = PolarNet(1, len(FAN_RADII), FAN_ANGLES, 48, 5)
+        self.polar = PolarNet(1, len(FAN_RADII), FAN_ANGLES, channels(48, width), 5)
 
     def forward(self, fans: Tensor) -> Tensor:
         levels = fans.float().unsqueeze(1)
@@ -101,13 +101,14 @@ class FinderNet(nn.Module):
 class JudgeNet(nn.Module):
     """Maps views (N, 56, 64) to the columns that `frontend.ball.judgement` names."""
 
-    def __init__(self) -> None:
+    def __init__(self, width: float = 1) -> None:
         super().__init__()
-        steps = ((16, 32, 2), (32, 32, 1), (32, 64, 2), (64, 64, 1), (64, 64, 2))
+        few, more, most, joined = (channels(count, width) for count in (16, 32, 64, 144))
+        steps = ((few, more, 2), (more, more, 1), (more, most, 2), (most, most, 1), (most, most, 2))
         blocks = (layer for inputs, outputs, stride in steps for layer in block(inputs, outputs, 3, stride, 1))
-        self.features = nn.Sequential(*block(4, 16, 3, 1, 1), *blocks, nn.Flatten())
-        self.join = nn.Sequential(nn.Linear(64 * 4 * 4, 144, bias=False), nn.BatchNorm1d(144), nn.ReLU())
-        self.head = nn.Linear(144, JUDGE_OUTPUTS)
+        self.features = nn.Sequential(*block(4, few, 3, 1, 1), *blocks, nn.Flatten())
+        self.join = nn.Sequential(nn.Linear(most * 4 * 4, joined, bias=False), nn.BatchNorm1d(joined), nn.ReLU())
+        self.head = nn.Linear(joined, JUDGE_OUTPUTS)
 
     def forward(self, views: Tensor) -> Tensor:
         levels = views.float().unsqueeze(1)
@@ -116,10 +117,3 @@ class JudgeNet(nn.Module):
         with torch.autocast(views.device.type, enabled=False):
             outputs: Tensor = self.head(features.float())
         return outputs
-
-
-class PrintNetwork(Parts):
-    NAME = "prints"
-
-    def __init__(self) -> None:
-        super().__init__({"rings": OutlineNet(), "fans": FinderNet(), "views": JudgeNet()})
