@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
 
 from numbra.errors import ModelError
 from numbra.frontend.classes import CLASSES
@@ -10,7 +10,8 @@ from numbra.frontend.crop import CROP_CONTRACT
 from numbra.model.recognizer import Calibration
 
 METADATA_KEY = "numbra"
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
+FORMAT_2_NAMES = {"rings": "outline", "fans": "finder", "views": "judge", "cells": "cells", "pages": "page"}
 
 
 class _Versioned(BaseModel):
@@ -18,15 +19,16 @@ class _Versioned(BaseModel):
 
 
 class Description(_Versioned):
-    model_config = ConfigDict(allow_inf_nan=False, ser_json_bytes="base64", val_json_bytes="base64")
+    model_config = ConfigDict(allow_inf_nan=False, val_json_bytes="base64")
 
     crop_contract: int = CROP_CONTRACT
     classes: tuple[str, ...] = CLASSES
     temperature: PositiveFloat = 1.0  # divides the logits
     calibration: Calibration = Calibration()
     recipe: dict[str, Any] = {}
-    prints: dict[str, bytes] = {}  # the ONNX graph of each part of the print network, compressed with zlib
-    cells: dict[str, bytes] = {}  # and those of the cell network
+    # Format 2 had only the CNN in its graph, and kept the others here, compressed, under the names of their inputs.
+    prints: dict[str, bytes] = Field({}, exclude=True)
+    cells: dict[str, bytes] = Field({}, exclude=True)
 
 
 def read_description(metadata: dict[str, str], name: str) -> Description:

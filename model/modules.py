@@ -1,13 +1,16 @@
 """The six networks as torch modules, by the names of their jobs. Only training and export import this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 
 from numbra.errors import UsageError
+from numbra.frontend.arrays import Array
 from numbra.model.cell_network import CellNet, PageNet
 from numbra.model.network import DigitNet
+from numbra.model.networks import Networks
 from numbra.model.print_network import FinderNet, JudgeNet, OutlineNet
 from numbra.model.signatures import SIGNATURES
 
@@ -19,6 +22,17 @@ MODULES: dict[str, Callable[[float], nn.Module]] = {  # each takes a multiple of
     "cells": CellNet,
     "page": PageNet,
 }
+
+
+def torch_networks(modules: Mapping[str, nn.Module]) -> Networks:
+    """Return modules on the CPU as the networks of their names. This takes them out of training mode."""
+    return Networks({name: partial(_run, module.eval()) for name, module in modules.items()})
+
+
+def _run(module: nn.Module, inputs: Array) -> Array:
+    with torch.no_grad():
+        outputs: Array = module(torch.from_numpy(inputs.copy())).float().numpy()
+    return outputs
 
 
 class OwnNet(nn.Module):

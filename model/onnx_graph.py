@@ -5,25 +5,35 @@ import warnings
 
 import onnx
 import torch
-from torch import Tensor, nn
+from torch import nn
+
+from numbra.frontend.arrays import Array
+from numbra.model.checkpoint import Frozen
+from numbra.model.modules import torch_networks
+from numbra.model.signatures import SIGNATURES
+
+OPSET = 18
 
 
-def to_onnx(
-    network: nn.Module, example: Tensor, takes: str, gives: str, fold: bool = True, free: int = 1
-) -> onnx.ModelProto:
-    """Return a network's graph, with its first `free` axes of any size.
+def freeze(name: str, module: nn.Module, inputs: Array) -> Frozen:
+    """Return a module on the CPU as the graph of the network of that name, with torch's outputs for some inputs."""
+    inputs = inputs.astype(SIGNATURES[name].dtype)
+    outputs = torch_networks({name: module}).run(name, inputs)
+    return Frozen(to_onnx(name, module).SerializeToString(), inputs, outputs)
 
-    Unless they are to `fold`, its weights keep their names.
-    """
+
+def to_onnx(name: str, module: nn.Module, fold: bool = True) -> onnx.ModelProto:
+    """Return the graph of a module, with the signature of that name. Unless they `fold`, weights keep their names."""
+    signature = SIGNATURES[name]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # torch's own deprecations
         program = torch.onnx.export(
-            network,
-            (example,),
-            input_names=[takes],
-            output_names=[gives],
-            dynamic_shapes=(dict.fromkeys(range(free), torch.export.Dim.DYNAMIC) if free > 1 else {0: "count"},),
-            opset_version=18,
+            module.eval(),
+            (torch.from_numpy(signature.blank(3)),),
+            input_names=[signature.takes],
+            output_names=[signature.gives],
+            dynamic_shapes=(dict.fromkeys(range(1 + signature.free_axes), torch.export.Dim.DYNAMIC),),
+            opset_version=OPSET,
             dynamo=True,
             optimize=fold,
             verbose=False,

@@ -1,4 +1,4 @@
-"""What one print says: the print network judges it both ways up, and the recognizer reads its digits."""
+"""What one print says: the judge looks at it both ways up, and the recognizer reads its digits."""
 
 import math
 from dataclasses import dataclass
@@ -11,12 +11,10 @@ from numbra.frontend.arrays import Array, Grey
 from numbra.frontend.ball.digits import Span, cut_digits, flat_ink, judges_view, off_centre
 from numbra.frontend.ball.judgement import (
     CLASS_GROUPS,
-    EDGES,
     KIND,
     LETTER,
     MARK,
     NO_TENS,
-    POSE,
     TENS,
     UNITS,
     Kind,
@@ -26,7 +24,7 @@ from numbra.frontend.ball.mark import level_by_bar
 from numbra.frontend.ball.sphere import Pose, Sphere
 from numbra.frontend.crop import stack_crops
 from numbra.frontend.stopwatch import Stopwatch
-from numbra.model.print_judge import PrintJudge
+from numbra.model.networks import Networks
 from numbra.model.recognizer import Recognizer
 from numbra.numbers import BINGO, LAST_BINGO_NUMBER, bingo_letter
 from numbra.results import PrintReading
@@ -127,30 +125,30 @@ class PrintEvidence:
         )
 
 
-def judge_prints(judge: PrintJudge, sphere: Sphere, poses: list[Pose], light: bool, again: bool = True) -> list[Judged]:
+def judge_prints(
+    networks: Networks, sphere: Sphere, poses: list[Pose], light: bool, again: bool = True
+) -> list[Judged]:
     """Judge each pose both ways up, and correct it. One that was far off is judged again where it should have been."""
     if not poses:
         return []
     views = np.array([judges_view(sphere, pose, light) for pose in poses])
-    outputs = judge.run("views", np.concatenate([views, views[:, ::-1, ::-1]])).astype(float)
-    logits = outputs[:, : LETTER.stop]
-    odds = np.exp(logits - np.maximum.reduceat(logits, _STARTS, 1)[:, _GROUP_OF])
+    judgements = networks.judge(np.concatenate([views, views[:, ::-1, ::-1]]))
+    odds = np.exp(judgements.logits - np.maximum.reduceat(judgements.logits, _STARTS, 1)[:, _GROUP_OF])
     classes = odds / np.add.reduceat(odds, _STARTS, 1)[:, _GROUP_OF]
+    shifts, changes = np.clip(judgements.pose, -0.6, 0.6).view(complex).T.tolist()
     judged, misplaced = [], []
     for index, pose in enumerate(poses):
         ways = slice(index, None, len(poses))
-        (x, y, growth, turn), (other_x, other_y, other_growth, other_turn) = np.clip(
-            outputs[ways, POSE], -0.6, 0.6
-        ).tolist()
-        shift, change = complex(x - other_x, y - other_y) / 2, complex(growth + other_growth, turn + other_turn) / 2
-        seen = Judged(pose.moved(shift, change), light, views[index], classes[ways], outputs[ways, EDGES])
+        shift = (shifts[index] - shifts[index + len(poses)]) / 2
+        change = (changes[index] + changes[index + len(poses)]) / 2
+        seen = Judged(pose.moved(shift, change), light, views[index], classes[ways], judgements.edges[ways])
         if not LEAST_SIZE < abs(seen.pose.size) < MOST_SIZE:
             continue
         if again and abs(complex(abs(shift), abs(change))) > WELL_PLACED and seen.kinds[Kind.JUNK] < 1 - WORTH_READING:
             misplaced.append(seen.pose)
         else:
             judged.append(seen)
-    return judged + judge_prints(judge, sphere, misplaced, light, again=False)
+    return judged + judge_prints(networks, sphere, misplaced, light, again=False)
 
 
 def cut_print(sphere: Sphere, judged: Judged) -> tuple[list[Grey], list[Grey]]:

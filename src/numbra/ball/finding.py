@@ -1,4 +1,4 @@
-"""Find the balls in a frame: the print network judges and corrects the circles that the front end proposes."""
+"""Find the balls in a frame: the outline network judges and corrects the circles that the front end proposes."""
 
 import math
 
@@ -7,7 +7,7 @@ import numpy as np
 from numbra.frontend.arrays import Array
 from numbra.frontend.ball.outline import Outline
 from numbra.frontend.ball.scene import BallScene
-from numbra.model.print_judge import PrintJudge
+from numbra.model.networks import Networks
 
 FIRST_CIRCLES, LARGE_CIRCLES = 3, 16
 WORTH_CORRECTING, WORTH_READING, BALL, CERTAIN = 0.02, 0.1, 0.5, 0.999  # beliefs
@@ -20,14 +20,13 @@ FILLING, CLOSE_UP = 0.33, 0.17  # radii, in the frame's longer side, that leave 
 RIVAL = 0.85  # of the main ball's prominence
 
 
-def find_all_outlines(scene: BallScene, judge: PrintJudge) -> list[Outline]:
+def find_all_outlines(scene: BallScene, networks: Networks) -> list[Outline]:
     """Return the circles of every size that may be balls. They may overlap."""
-    return judge_circles(scene, judge, *scene.circles.large(LARGE_CIRCLES)) + judge_circles(
-        scene, judge, *scene.circles.small()
-    )
+    large = judge_circles(scene, networks, *scene.circles.large(LARGE_CIRCLES))
+    return large + judge_circles(scene, networks, *scene.circles.small())
 
 
-def find_main_outlines(scene: BallScene, judge: PrintJudge) -> list[Outline]:
+def find_main_outlines(scene: BallScene, networks: Networks) -> list[Outline]:
     """Return the circles that may be the main ball or its rivals. The search widens while there is room for one."""
     shape = scene.merged.shape
 
@@ -36,37 +35,36 @@ def find_main_outlines(scene: BallScene, judge: PrintJudge) -> list[Outline]:
             ball.belief > least_belief and ball.radius * ball.visible > share * max(shape[:2]) for ball in outlines
         )
 
-    outlines = judge_circles(scene, judge, *scene.circles.filling())
+    outlines = judge_circles(scene, networks, *scene.circles.filling())
     if has_one_of(FILLING, CERTAIN):
         return outlines
     centres, radii = scene.circles.large(2 * LARGE_CIRCLES)
     usual = 1 + LARGE_CIRCLES  # the circle that fills the frame comes first
-    outlines = judge_circles(scene, judge, centres[:FIRST_CIRCLES], radii[:FIRST_CIRCLES])
+    outlines = judge_circles(scene, networks, centres[:FIRST_CIRCLES], radii[:FIRST_CIRCLES])
     if not has_one_of(FILLING, CERTAIN):
-        outlines += judge_circles(scene, judge, centres[FIRST_CIRCLES:usual], radii[FIRST_CIRCLES:usual])
+        outlines += judge_circles(scene, networks, centres[FIRST_CIRCLES:usual], radii[FIRST_CIRCLES:usual])
     middle = complex(shape[1], shape[0]) / 2
     if not any(ball.belief > CERTAIN and abs(ball.centre - middle) < ball.radius for ball in outlines):
-        outlines += judge_circles(
-            scene, judge, centres[usual:], radii[usual:]
-        )  # a ball that others overlap gets few votes
+        # A ball that others overlap gets few votes.
+        outlines += judge_circles(scene, networks, centres[usual:], radii[usual:])
     if not has_one_of(CLOSE_UP, BALL):
-        outlines += judge_circles(scene, judge, *scene.circles.small())
+        outlines += judge_circles(scene, networks, *scene.circles.small())
     return outlines
 
 
-def judge_circles(scene: BallScene, judge: PrintJudge, centres: Array, radii: Array) -> list[Outline]:
+def judge_circles(scene: BallScene, networks: Networks, centres: Array, radii: Array) -> list[Outline]:
     """Return the circles that may be balls, each corrected to fit, and with its belief."""
     found: list[Outline] = []
     for correction in range(CORRECTIONS):
         if not len(radii):
             break
-        logit, x, y, growth, visible = judge.run("rings", scene.circles.rings(centres, radii)).astype(float).T
-        centres, radii = centres + radii * (x + 1j * y), radii * np.exp(np.clip(growth, -0.5, 0.5))
-        belief = (1 + np.tanh(logit / 2)) / 2
-        settled = (np.abs(x + 1j * y) + np.abs(growth) < SETTLED) | (correction == CORRECTIONS - 1)
+        fit = networks.outline(scene.circles.rings(centres, radii))
+        centres, radii = centres + radii * fit.shift, radii * np.exp(np.clip(fit.growth, -0.5, 0.5))
+        belief = fit.probability
+        settled = (np.abs(fit.shift) + np.abs(fit.growth) < SETTLED) | (correction == CORRECTIONS - 1)
         kept = _distinct(centres, radii, np.lexsort((-belief, ~(settled & (belief > BALL)))), belief > WORTH_CORRECTING)
         for at in kept[settled[kept]].tolist():
-            share = min(max(float(visible[at]), 0), 1)
+            share = min(max(float(fit.visible[at]), 0), 1)
             found.append(Outline(centres[at].real, centres[at].imag, float(radii[at]), float(belief[at]), share))
         centres, radii = centres[kept[~settled[kept]]], radii[kept[~settled[kept]]]
     scene.watch.lap("outline")

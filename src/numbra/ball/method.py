@@ -1,11 +1,11 @@
-"""Pair a recognizer with a print network and the rules of the decision."""
+"""Pair a recognizer with the networks for balls and the rules of the decision."""
 
 from dataclasses import dataclass
 
 from numbra.ball.decision import UNFITTED, Rules
 from numbra.errors import UsageError
-from numbra.model.cnn import OnnxRecognizer, shipped_model
-from numbra.model.print_judge import PrintJudge
+from numbra.model.cnn import OnnxRecognizer, model_with, shipped_model
+from numbra.model.networks import Networks
 from numbra.model.recognizer import Recognizer
 from numbra.numbers import ALL_NUMBERS
 
@@ -18,7 +18,7 @@ class Method:
     """
 
     recognizer: Recognizer
-    judge: PrintJudge
+    networks: Networks
     veto: bool
     rules: Rules
     nearest: bool = False
@@ -32,19 +32,16 @@ def shipped_method() -> Method:
 def method_for(
     recognizer: Recognizer, numbers: frozenset[int], threshold: float | None = None, nearest: bool = False
 ) -> Method:
-    """Return the recognizer with its own print network, or else with the shipped one.
+    """Return the recognizer with its own networks for balls, or else with the shipped ones.
 
     The judge has a say on the digits only beside a CNN, so that any other recognizer's results are its own.
     """
     if threshold is not None and not (isinstance(threshold, int | float) and 0 <= threshold <= 1):
         raise UsageError(f"threshold must be a number from 0 to 1, such as 0.999, not {threshold!r}")
-    is_cnn, calibration = isinstance(recognizer, OnnxRecognizer), recognizer.calibration
-    judge = recognizer.judge if isinstance(recognizer, OnnxRecognizer) else None
-    if is_cnn and not judge:  # what a model of format 1 says of balls was fitted to another decision
-        calibration = shipped_model().calibration
-    judge = judge or shipped_model().judge
-    assert judge
+    is_cnn = isinstance(recognizer, OnnxRecognizer)
+    model = model_with("judge", recognizer)
+    calibration = (model if is_cnn else recognizer).calibration  # that of format 1 was fitted to another decision
     rules = Rules(
         numbers, calibration.ball_weights or UNFITTED, calibration.ball_threshold if threshold is None else threshold
     )
-    return Method(recognizer, judge, is_cnn, rules, nearest)
+    return Method(recognizer, model.networks, is_cnn, rules, nearest)

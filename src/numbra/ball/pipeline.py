@@ -62,7 +62,7 @@ def trace_ball(sources: list[Source], method: Method) -> BallTrace:
     trace = BallTrace(scene.exposures, scene.merged, scene.watch, method, DARK)
     if scene.is_dark:
         return trace
-    outlines, shape = find_main_outlines(scene, method.judge), scene.merged.shape
+    outlines, shape = find_main_outlines(scene, method.networks), scene.merged.shape
     trace.balls = choose_balls(outlines, 0)
     if trace.balls:
         ball, stands_out = main_ball(trace.balls, shape)
@@ -82,7 +82,7 @@ def trace_balls(sources: list[Source], method: Method) -> list[BallTrace]:
     scene = BallScene(sources)
     if scene.is_dark:
         return [BallTrace(scene.exposures, scene.merged, scene.watch, method, DARK)]
-    outlines = [] if scene.is_empty() else find_all_outlines(scene, method.judge)
+    outlines = [] if scene.is_empty() else find_all_outlines(scene, method.networks)
     balls = choose_balls(outlines, WORTH_READING)
     traces = {ball: trace_outline(scene, ball, outlines, balls, method) for ball in balls}
     found = [ball for ball, trace in traces.items() if is_ball(ball, trace.reading)]

@@ -12,7 +12,7 @@ from numbra.frontend.ball.judgement import Kind
 from numbra.frontend.ball.outline import Outline
 from numbra.frontend.ball.scene import BallScene
 from numbra.frontend.ball.sphere import Pose, Sphere
-from numbra.model.print_judge import PrintJudge
+from numbra.model.networks import Networks
 
 FIRST_PROPOSALS, MOST_PROPOSALS = 12, 48
 FIRST_PRINTS, MOST_PRINTS = 2, 7
@@ -44,9 +44,9 @@ def search(scene: BallScene, outline: Outline, method: Method) -> BallView:
     for light in (False, True):
         view.proposals.append(propose_glyphs(sphere.map, light))
         watch.lap("proposals")
-        for batch in _batches(method.judge, sphere, view.proposals[-1]):
+        for batch in _batches(method.networks, sphere, view.proposals[-1]):
             watch.lap("finder")
-            judged = judge_prints(method.judge, sphere, batch, light)
+            judged = judge_prints(method.networks, sphere, batch, light)
             watch.lap("judge")
             if judged:
                 view.prints = _distinct(
@@ -61,12 +61,12 @@ def search(scene: BallScene, outline: Outline, method: Method) -> BallView:
     return view
 
 
-def _batches(judge: PrintJudge, sphere: Sphere, proposals: Proposals) -> Iterator[list[Pose]]:
+def _batches(networks: Networks, sphere: Sphere, proposals: Proposals) -> Iterator[list[Pose]]:
     """Yield the two likeliest prints among the nearest ink, and then, if they are asked for, the others."""
-    near = locate_prints(judge, sphere, proposals[:FIRST_PROPOSALS])
+    near = locate_prints(networks, sphere, proposals[:FIRST_PROPOSALS])
     yield (first := near[:FIRST_PRINTS])
     others: list[Pose] = []
-    for pose in near[FIRST_PRINTS:] + locate_prints(judge, sphere, proposals[FIRST_PROPOSALS:MOST_PROPOSALS]):
+    for pose in near[FIRST_PRINTS:] + locate_prints(networks, sphere, proposals[FIRST_PROPOSALS:MOST_PROPOSALS]):
         if all(known.distance_to(pose) > SAME_PRINT for known in first + others):
             others.append(pose)
     yield others[: MOST_PRINTS - len(first)]

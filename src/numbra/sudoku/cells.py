@@ -42,12 +42,12 @@ class Cells:
 
 def judge_cells(sheet: Sheet, turn: Turn, method: PageMethod) -> Cells:
     patches = sheet.patches.turned(turn.quarters)
-    outputs = method.judge.run("cells", patches.pictures)
+    outputs = method.networks.cells(patches.pictures)
     table = patches.table(outputs, dict(zip(turn.cells, turn.crops, strict=True)))
     contents, roles = np.zeros((81, len(Content))), np.zeros((81, len(Role)))
     contents[:, Content.EMPTY] = roles[:, Role.NOTHING] = 1
     contents[patches.cells] = chances(outputs[:, CONTENT])
-    roles[patches.cells] = chances(method.judge.run("pages", table[None])[0])
+    roles[patches.cells] = chances(method.networks.page(table))
     as_entry, as_given, sure = np.full((81, 9), 1 / 9), np.full((81, 9), 1 / 9), np.zeros(81, bool)
     as_entry[patches.cells] = chances(outputs[:, DIGIT])
     as_given[turn.cells] = turn.scores.classes[:, 1:10] + 1e-9

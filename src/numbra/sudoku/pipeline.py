@@ -116,7 +116,7 @@ def _other_rules(sheet: Sheet, method: PageMethod) -> SudokuReading | None:
     if is_jigsaw(sheet.grey):
         return SudokuReading(code=Code.JIGSAW, reason="this is a jigsaw Sudoku; only puzzles with 3×3 boxes are read")
     turns = (sheet.patches.turned(quarters).pictures for quarters in range(4) if len(sheet.patches.cells))
-    shown = (method.judge.run("cells", pictures)[:, CONTENT].argmax(1) for pictures in turns)
+    shown = (method.networks.cells(pictures)[:, CONTENT].argmax(1) for pictures in turns)
     if any(np.count_nonzero(contents == Content.CAGE) >= FEWEST_CAGED for contents in shown):
         return SudokuReading(code=Code.KILLER, reason="this is a killer Sudoku; its cages and their sums are not read")
     return None

@@ -123,7 +123,7 @@ class Detector:
 
     def _judge(self, scene: BallScene, centres: Array, radii: Array) -> list[Outline]:
         """Return the circles that may be balls, with beliefs that allow for their rims."""
-        circles = [circle for circle in judge_circles(scene, self._method.judge, centres, radii) if circle.belief > 0.1]
+        circles = [each for each in judge_circles(scene, self._method.networks, centres, radii) if each.belief > 0.1]
         if not circles:
             return []
         centres = np.array([circle.centre for circle in circles])
