@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-lowest test-windows lint model export-floats export-int8
+.PHONY: demo test test-lowest test-windows lint model
 
 demo: .venv/base
 	$(BIN)/numbra demo
@@ -27,28 +27,14 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The recipe of the shipped model and histogram tables. The networks train side by side.
-model: export OMP_NUM_THREADS = 1
+# The recipe of the shipped model and histogram tables. Run it again after any interruption, and it goes on.
 model: .venv/dev
 	$(BIN)/numbra fonts
-	$(MAKE) -j 2 runs/model/prints.ckpt runs/model/best.ckpt runs/model/cells.ckpt
-	$(MAKE) export-floats export-int8
-	$(BIN)/numbra tables --out model/weights/histograms.npz
-
-runs/model/prints.ckpt:
-	$(BIN)/numbra train-prints --out runs/model
-
-runs/model/cells.ckpt:
-	$(BIN)/numbra train-cells --out runs/model
-
-runs/model/best.ckpt:
-	$(BIN)/numbra train --out runs/model
-
-export-floats:
+	$(BIN)/numbra train --all --resume --out runs/model
 	$(BIN)/numbra export runs/model/best.ckpt --out model/weights/digits.onnx
-
-export-int8:
 	$(BIN)/numbra export runs/model/best.ckpt --out model/weights/digits-int8.onnx --balls 12000 --int8
+	cp runs/model/best.ckpt model/weights/digits.ckpt
+	$(BIN)/numbra tables --out model/weights/histograms.npz
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -9,7 +9,7 @@ import numpy as np
 from numbra.datasets.fonts.catalogue import Font, Fonts
 from numbra.datasets.fonts.restyle import long_flagged_one
 from numbra.datasets.handwriting import write_digit
-from numbra.datasets.wear import clouds, compress, dirt, expose, wear_ink
+from numbra.datasets.wear import blur, clouds, compress, dirt, expose, resolve, shake, sharpen, wear_ink
 from numbra.frontend.arrays import Array, Grey
 from numbra.frontend.classes import BLANK, OTHER
 from numbra.frontend.crop import Box, find_ink, make_crop
@@ -185,22 +185,20 @@ def stray_ink(box: Box, rng: np.random.Generator) -> Array:
 def through_camera(light: Array, depth: float, harshness: float, rng: np.random.Generator) -> Grey:
     """Return the patch as a camera resolves it, scaled back up as the front end would."""
     if rng.random() < 0.25 * harshness:  # foreshortened near a ball's limb, or shaken
-        streak = np.zeros((11, 11), np.float32)
         heading = rng.uniform(0, np.pi)
         reach = np.array([np.cos(heading), np.sin(heading)]) * rng.uniform(1, 5) * harshness
-        cv2.polylines(streak, [np.rint([5 - reach, 5 + reach]).astype(np.int32)], False, 1.0)
-        light = cv2.filter2D(light, -1, streak / streak.sum())
+        light = shake(light, reach)
     if rng.random() < 0.25 * harshness:  # out of focus, as in a phone with a fixed lens
         radius = rng.uniform(2, 8) * harshness
         disc = np.clip(radius + 0.5 - np.hypot(*np.mgrid[-8:9, -8:9]), 0, 1).astype(np.float32)
         light = cv2.filter2D(light, -1, disc / disc.sum())
-        light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.5, 3))
+        light = blur(light, rng.uniform(0.5, 3))
     else:
-        light = cv2.GaussianBlur(light, (0, 0), 0.3 + 3.6 * harshness * rng.random() ** 2.5)
+        light = blur(light, 0.3 + 3.6 * harshness * rng.random() ** 2.5)
     side = round(PATCH_PX * (1 - 0.7 * harshness * rng.random()))
-    small = cv2.resize(light, (side, side), interpolation=cv2.INTER_AREA)
-    if rng.random() < 0.2:  # a phone's sharpening
-        small = small + np.float32(rng.uniform(0.3, 1.5)) * (small - cv2.GaussianBlur(small, (0, 0), 1.5))
+    small = resolve(light, side)
+    if rng.random() < 0.2:
+        small = sharpen(small, rng.uniform(0.3, 1.5))
     if rng.random() < 0.04:  # a thresholded picture
         small = np.where(small > (small.min() + 1) * rng.uniform(0.45, 0.55), np.float32(1), np.float32(0.1))
     paper = rng.uniform(0.35, 1)

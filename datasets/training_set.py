@@ -1,4 +1,4 @@
-"""The seeded mix of crops that the CNN learns from."""
+"""Seeded crops with their classes: of glyphs to train on, and of glyphs and balls to check a model on."""
 
 import math
 from functools import partial
@@ -20,12 +20,16 @@ CHUNK = 500
 FROM_BALLS = 0.2  # these cost three times as much to make
 
 
+def glyph_crops(fonts: Fonts, count: int, rng: np.random.Generator) -> tuple[Crops, Array]:
+    subjects = [choose_subject(fonts, rng) for _ in range(count)]
+    return stack_crops([photograph(subject, rng) for subject in subjects]), np.array([each.label for each in subjects])
+
+
 def crop_chunk(fonts: Fonts, count: int, seed: int, makes: tuple[Make, ...], index: int) -> tuple[Crops, Array]:
     """Return one CHUNK of `count` crops, with their classes."""
     rng, size = np.random.default_rng([seed, index * CHUNK]), min(CHUNK, count - index * CHUNK)
     labelled = list(islice(ball_crops(makes, fonts, rng), round(size * FROM_BALLS)))
-    subjects = [choose_subject(fonts, rng) for _ in range(size - len(labelled))]
-    labelled += [(photograph(subject, rng), subject.label) for subject in subjects]
+    labelled += zip(*glyph_crops(fonts, size - len(labelled), rng), strict=True)
     return stack_crops([crop for crop, _ in labelled]), np.array([label for _, label in labelled])
 
 

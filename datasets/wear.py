@@ -44,6 +44,27 @@ def specks(shape: tuple[int, ...], places: Array, digit_px: float, rng: np.rando
     return through
 
 
+def blur(light: Array, spread_px: float) -> Array:
+    return cv2.GaussianBlur(light, (0, 0), spread_px)
+
+
+def shake(light: Array, reach: Array) -> Array:
+    """Return a picture taken in motion, by up to five pixels each way in x and y."""
+    streak = np.zeros((11, 11), np.float32)
+    cv2.polylines(streak, [np.rint([5 - reach, 5 + reach]).astype(np.int32)], False, 1.0)
+    return cv2.filter2D(light, -1, streak / streak.sum())
+
+
+def resolve(light: Array, side_px: int) -> Array:
+    """Return a square picture as a sensor of fewer pixels has it."""
+    return cv2.resize(light, (side_px, side_px), interpolation=cv2.INTER_AREA)
+
+
+def sharpen(light: Array, amount: float) -> Array:
+    """Return a picture with the halos that a phone gives it."""
+    return np.asarray(light + np.float32(amount) * (light - blur(light, 1.5)))
+
+
 def expose(light: Array, noise: float, rng: np.random.Generator) -> Picture:
     """Return light (1 is white) as eight-bit pixels, with sensor noise of the given spread."""
     noisy = light + np.float32(noise) * rng.standard_normal(light.shape, np.float32)

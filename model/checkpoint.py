@@ -65,7 +65,7 @@ def _stored(trained: Trained) -> dict[str, Any]:
     return {"recipe": trained.recipe, "weights": weights}
 
 
-def load_checkpoint(path: Path) -> Checkpoint:
+def _read(path: Path) -> dict[str, Any]:
     try:
         stored = _migrated(torch.load(path, map_location="cpu", weights_only=True))
         version, contract = int(stored["numbra"]["format"]), stored["numbra"]["crop_contract"]
@@ -77,11 +77,24 @@ def load_checkpoint(path: Path) -> Checkpoint:
         raise ModelError(f"{path}: checkpoint format {version} is newer than this numbra; upgrade numbra")
     if contract != CROP_CONTRACT:
         raise ModelError(f"{path}: trained for crop contract {contract}, not {CROP_CONTRACT}")
+    return stored
+
+
+def load_checkpoint(path: Path) -> Checkpoint:
+    stored = _read(path)
     try:
         networks = {name: _trained(path, name, network) for name, network in stored["networks"].items()}
     except (KeyError, AttributeError, RuntimeError, TypeError, ValueError) as error:
         raise ModelError(f"{path}: its weights are missing, or are not those of numbra's networks") from error
     return Checkpoint(networks, stored["numbra"].get("fonts"), stored.get("progress", {}))
+
+
+def load_progress(path: Path) -> tuple[dict[str, dict[str, torch.Tensor]], dict[str, Any]]:
+    """Return the bare weights of each network of a run, which may be a user's own, and how far it has got."""
+    stored = _read(path)
+    return {name: network.get("weights", {}) for name, network in stored["networks"].items()}, stored.get(
+        "progress", {}
+    )
 
 
 def _trained(path: Path, name: str, stored: dict[str, Any]) -> Trained:

@@ -1,4 +1,4 @@
-"""Pictures of a training run: what it learned from, and how it went."""
+"""The pictures and tables of a training run: what it learned from, and how it went."""
 
 import csv
 from pathlib import Path
@@ -23,13 +23,19 @@ def draw_samples(crops: Crops, labels: Array, path: Path) -> None:
     save_picture(path, np.vstack([np.hstack(list(row)) for row in np.split(tiles, len(tiles) // COLUMNS)]))
 
 
-def draw_curves(metrics: Path, path: Path) -> None:
-    with metrics.open(newline="") as file:
-        rows = list(csv.DictReader(file))
+def write_metrics(rows: list[dict[str, float]], name: str, folder: Path, with_curves: bool) -> None:
+    """Write a network's metrics. The CNN's files have no name in theirs."""
+    suffix = "" if name == "digits" else f"-{name}"
+    with (folder / f"metrics{suffix}.csv").open("w", newline="", encoding="utf-8") as file:
+        table = csv.DictWriter(file, rows[0])
+        table.writeheader()
+        table.writerows(rows)
+    if not with_curves:
+        return
     figure = Figure(figsize=(9, 3.5), layout="constrained")
     for axes, kind in zip(figure.subplots(1, 2), ("loss", "accuracy"), strict=True):
-        for name in (name for name in rows[0] if name.endswith(kind)):
-            axes.plot([int(row["step"]) for row in rows], [float(row[name]) for row in rows], ".-", label=name)
+        for metric in (metric for metric in rows[0] if metric.endswith(kind)):
+            axes.plot([row["step"] for row in rows], [row[metric] for row in rows], ".-", label=metric)
         axes.set_xlabel("step")
         axes.legend()
-    figure.savefig(path)
+    figure.savefig(folder / f"curves{suffix}.png")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from torch import nn
 
 from numbra.ball.evidence import Judged
 from numbra.ball.method import Method, shipped_method
@@ -15,16 +16,16 @@ from numbra.datasets.ball.truth import UNLABELLED, TruePrint
 from numbra.datasets.labels import Case, load_folder
 from numbra.errors import ImageError, LabelError
 from numbra.evaluation.harvest import harvest
-from numbra.frontend.arrays import Array, Crops, Grey
+from numbra.frontend.arrays import Grey
 from numbra.frontend.ball.digits import cut_digits, flat_ink
 from numbra.frontend.ball.judgement import NO_TENS, TENS, UNITS, Kind
 from numbra.frontend.ball.sphere import Pose, Sphere
 from numbra.frontend.crop import stack_crops
+from numbra.model.network import TorchRecognizer
 from numbra.numbers import half_turned
 from numbra.parallel import in_parallel
 from numbra.progress import Progress
-
-Labelled = tuple[Crops, Array]
+from numbra.train.sources import Chunk
 
 HELD_OUT_ONE_IN = 5
 LEAST_USABLE = 0.3  # the share of the pictures that must give a print
@@ -35,23 +36,21 @@ MOST_VIEWS, ALL_VIEWS = 40, 40_000  # cut from one print, and from a whole folde
 CUTS = 6  # of each digit, from slightly different poses
 
 
-@dataclass
+@dataclass(frozen=True)
 class Found:
     """What one picture gave, or the `cause` for which it gave nothing."""
 
-    crops: list[Grey] = field(default_factory=list)
-    digits: list[int] = field(default_factory=list)
-    samples: dict[str, Array] = field(default_factory=dict)
+    samples: Chunk = field(default_factory=dict)
     cause: str | None = None
 
 
 @dataclass(frozen=True)
 class Real:
-    """The crops of each side, the print network's samples, and the hashes of all the pictures and the held-out ones."""
+    """The samples of each side of a folder, and the hashes of all its pictures and of the held-out ones."""
 
-    training: Labelled | None = None
-    validation: Labelled | None = None
-    samples: dict[str, Array] = field(default_factory=dict)
+    folder: Path | None = None
+    training: Chunk = field(default_factory=dict)
+    validation: Chunk = field(default_factory=dict)
     pictures: tuple[str, ...] = ()
     held_out: tuple[str, ...] = ()
 
@@ -73,7 +72,9 @@ def gather_real(folder: Path, progress: Progress, method: Method | None = None) 
             if not labelled.sudoku:
                 return _from_ball(cases[index], method, views, np.random.default_rng(index))
             cut = harvest(cases[index], True, [method.recognizer])
-            return Found(cut.crops, cut.digits, cause=None if cut.crops else "no grid like the label's was found")
+            if not cut.crops:
+                return Found(cause="no grid like the label's was found")
+            return Found(_crop_samples(cut.crops, cut.digits))
         except ImageError as error:
             return Found(cause=str(error))
 
@@ -92,20 +93,31 @@ def gather_real(folder: Path, progress: Progress, method: Method | None = None) 
         [each for case, each in zip(cases, found, strict=True) if (case.label in held_out) == side] for side in (0, 1)
     ]
     training, validation = (_stacked(side) for side in sides)
-    names = {name for each in sides[0] for name in each.samples}
-    samples = {
-        name: np.concatenate([each.samples[name] for each in sides[0] if name in each.samples]) for name in names
-    }
     pictures, unseen = (
         {mark for case in chosen for mark in case.fingerprints()}
         for chosen in (cases, [case for case in cases if case.label in held_out])
     )
-    return Real(training, validation, samples, tuple(sorted(pictures)), tuple(sorted(unseen)))
+    return Real(folder, training, validation, tuple(sorted(pictures)), tuple(sorted(unseen)))
 
 
-def _stacked(side: list[Found]) -> Labelled | None:
-    digits = [digit for each in side for digit in each.digits]
-    return (stack_crops([crop for each in side for crop in each.crops]), np.array(digits)) if digits else None
+def cut_again(real: Real, digits: nn.Module, progress: Progress) -> Real:
+    """Return the samples that a CNN finds which has just learned from them: more prints then fit their labels."""
+    if not real.folder or "views" not in real.training:
+        return real
+    progress.note("Cutting the pictures again, with what the CNN has learned.")
+    try:
+        return gather_real(real.folder, progress, replace(shipped_method(), recognizer=TorchRecognizer(digits)))
+    except LabelError:  # a short run from random weights knows less than the shipped CNN
+        return real
+
+
+def _stacked(side: list[Found]) -> Chunk:
+    keys = sorted({key for each in side for key in each.samples})
+    return {key: np.concatenate([each.samples[key] for each in side if key in each.samples]) for key in keys}
+
+
+def _crop_samples(crops: list[Grey], digits: list[int]) -> Chunk:
+    return {"crops": stack_crops(crops), "crops_labels": np.array(digits)}
 
 
 def _from_ball(case: Case, method: Method, views: int, rng: np.random.Generator) -> Found:
@@ -116,13 +128,15 @@ def _from_ball(case: Case, method: Method, views: int, rng: np.random.Generator)
     near = [judged for judged in near if judged.is_print and judged.pose.tilt_deg < MAX_TILT_DEG]
     if not (prints := [true for judged in near if (true := _as_labelled(sphere, judged, case.label, method))]):
         return Found(cause="no print on the ball fits its label" if near else "no print was found on the ball")
-    found, samples = Found(), Samples(rng)
+    crops: list[Grey] = []
+    digits: list[int] = []
+    samples = Samples(rng)
     samples.add_known(sphere, prints, views)
     for true in prints:
         for shift, change in [(0j, 0j), *rng.normal(0, 0.025, (CUTS - 1, 4)).view(complex).tolist()]:
-            found.crops += cut_digits(flat_ink(sphere, true.pose.moved(shift, change), true.light), true.spans)
-            found.digits += map(int, true.text)
-    return replace(found, samples=samples.arrays())
+            crops += cut_digits(flat_ink(sphere, true.pose.moved(shift, change), true.light), true.spans)
+            digits += map(int, true.text)
+    return Found(samples.arrays() | _crop_samples(crops, digits))
 
 
 def _as_labelled(sphere: Sphere, judged: Judged, label: str, method: Method) -> TruePrint | None:

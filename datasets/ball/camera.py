@@ -7,7 +7,7 @@ import numpy as np
 
 from numbra.datasets.ball.body import Ball
 from numbra.datasets.ball.stage import Lighting, Placed, Scene, Stage
-from numbra.datasets.wear import clouds, expose
+from numbra.datasets.wear import blur, clouds, expose, resolve
 from numbra.frontend.arrays import Array, Picture
 
 RENDER_PX = 220, 640  # smaller and larger frames are scaled from these
@@ -82,11 +82,11 @@ def _backdrop(side: int, shot: Shot, rng: np.random.Generator) -> Array:
 
 
 def _develop(light: Array, shot: Shot, rng: np.random.Generator) -> Picture:
-    light = cv2.GaussianBlur(light, (0, 0), shot.blur * len(light))
+    light = blur(light, shot.blur * len(light))
     if shot.vignette:
         across = np.linspace(-1, 1, len(light), dtype=np.float32) ** 2 / 2
         kept = 1 - shot.vignette * (across + across[:, None])
         light = light * (kept[..., None] if light.ndim == 3 else kept)
     if shot.size_px < len(light):
-        light = cv2.resize(light, (shot.size_px,) * 2, interpolation=cv2.INTER_AREA)
+        light = resolve(light, shot.size_px)
     return cv2.resize(expose(light, shot.noise, rng), (shot.size_px,) * 2)

@@ -11,6 +11,7 @@ import numpy as np
 from numbra.datasets.ball.cases import plain_case
 from numbra.datasets.ball.make import Make, load_makes
 from numbra.datasets.ball.mixture import Mixture
+from numbra.datasets.ball.stage import Scene
 from numbra.datasets.ball.truth import TruePrint, true_prints
 from numbra.datasets.crops import pick
 from numbra.datasets.fonts.catalogue import Fonts
@@ -37,13 +38,18 @@ def ball_crops(makes: tuple[Make, ...], fonts: Fonts, rng: np.random.Generator) 
             case = plain_case(pick(usual, rng), fonts, max(rng.uniform(-0.5, 1), 0), rng)
         else:
             case = mixture.scene(rng)
-        frame = merge(list(case.exposures[: 1 if rng.random() < 0.2 else 2]))
-        for index, ball in enumerate(case.balls):
-            sphere = Sphere(frame, Outline(ball.centre.real, ball.centre.imag, ball.radius * rng.normal(1, 0.015)))
-            for true in true_prints(case, index, sphere):
-                if true.kind is Kind.NUMBER and true.pose.tilt_deg < LEGIBLE_TILT_DEG:
-                    for _ in range(CUTS):
-                        yield from _cut(sphere, true, rng)
+        yield from scene_crops(case, rng)
+
+
+def scene_crops(scene: Scene, rng: np.random.Generator) -> Iterator[tuple[Grey, int]]:
+    """Yield the crops of each legible print in a scene, with their classes."""
+    frame = merge(list(scene.exposures[: 1 if rng.random() < 0.2 else 2]))
+    for index, ball in enumerate(scene.balls):
+        sphere = Sphere(frame, Outline(ball.centre.real, ball.centre.imag, ball.radius * rng.normal(1, 0.015)))
+        for true in true_prints(scene, index, sphere):
+            if true.kind is Kind.NUMBER and true.pose.tilt_deg < LEGIBLE_TILT_DEG:
+                for _ in range(CUTS):
+                    yield from _cut(sphere, true, rng)
 
 
 def _cut(sphere: Sphere, true: TruePrint, rng: np.random.Generator) -> Iterator[tuple[Grey, int]]:

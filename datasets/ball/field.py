@@ -11,7 +11,7 @@ from numbra.datasets.ball.camera import random_pose
 from numbra.datasets.ball.stage import Highlight, Lighting, Placed, Scene, Stage
 from numbra.datasets.crops import pick
 from numbra.datasets.fonts.catalogue import BUILT_IN
-from numbra.datasets.wear import clouds, compress, expose
+from numbra.datasets.wear import blur, clouds, compress, expose, resolve, shake, sharpen
 from numbra.frontend.arrays import Array, Picture
 
 SIDE_PX = 192
@@ -123,9 +123,7 @@ def _backdrop(rng: np.random.Generator) -> Array:
             light[max(at, 0) : max(at + 2, 0)] = light[:, max(at, 0) : max(at + 2, 0)] = ink
             for left in range(at % pitch, SIDE_PX, pitch * pick((1, 2), rng)):
                 _write(light, str(rng.integers(1, 10)), (left + pitch // 4, max(at + pitch // 4, 0)), pitch // 2, ink)
-    return np.asarray(
-        np.clip(cv2.GaussianBlur(light, (0, 0), 0.3 + 3 * rng.random() ** 2) if kind > 0.65 else light, 0, 1.1)
-    )
+    return np.asarray(np.clip(blur(light, 0.3 + 3 * rng.random() ** 2) if kind > 0.65 else light, 0, 1.1))
 
 
 def _write(light: Array, text: str, corner: tuple[int, int], height: int, colour: list[float]) -> None:
@@ -174,20 +172,17 @@ def _develop(light: Array, rng: np.random.Generator) -> Picture:
     if rng.random() < 0.3:  # the soft shadows of things outside the picture
         shade = np.clip(1 + rng.uniform(0.1, 0.35) * clouds(light.shape, rng.uniform(40, 120), rng), 0.15, 1.3)
         light = light * shade[..., None]
-    light = cv2.GaussianBlur(light, (0, 0), 0.3 + (3 if rng.random() < 0.15 else 1) * rng.random() ** 1.5)
-    if rng.random() < 0.08:  # in motion
-        streak, reach = np.zeros((11, 11), np.float32), rng.uniform(-5, 5, 2)
-        cv2.polylines(streak, [np.rint([5 - reach, 5 + reach]).astype(np.int32)], False, 1.0)
-        light = cv2.filter2D(light, -1, streak / streak.sum())
+    light = blur(light, 0.3 + (3 if rng.random() < 0.15 else 1) * rng.random() ** 1.5)
+    if rng.random() < 0.08:
+        light = shake(light, rng.uniform(-5, 5, 2))
     if rng.random() < 0.2:  # colour and contrast turned up, until they clip
         grey = cv2.cvtColor(cv2.cvtColor(light, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
         contrast, colour = rng.uniform(1, 1.8, 2).tolist()
         light = cv2.addWeighted(light, contrast * colour, grey, contrast * (1 - colour), 0.4 * (1 - contrast))
     if rng.random() < 0.4:
-        side = int(rng.integers(76, SIDE_PX))
-        light = cv2.resize(light, (side, side), interpolation=cv2.INTER_AREA)
-    if rng.random() < 0.15:  # a phone's sharpening
-        light = light + np.float32(rng.uniform(0.3, 1.2)) * (light - cv2.GaussianBlur(light, (0, 0), 1.5))
+        light = resolve(light, int(rng.integers(76, SIDE_PX)))
+    if rng.random() < 0.15:
+        light = sharpen(light, rng.uniform(0.3, 1.2))
     if rng.random() < 0.15:
         light = cv2.cvtColor(light, cv2.COLOR_BGR2GRAY)
     haze, gamma = rng.uniform(0, 0.3) * (rng.random() < 0.25), np.exp(rng.normal(0, 0.25))

@@ -1,4 +1,4 @@
-"""Training samples for the print network's three parts, cut by the front end from rendered scenes."""
+"""Training samples for the four networks that read a ball, cut by the front end from rendered scenes."""
 
 import cmath
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from numbra.datasets.ball.crops import scene_crops
 from numbra.datasets.ball.stage import Placed, Scene
 from numbra.datasets.ball.truth import JUNK_LABEL, TruePrint, true_prints
 from numbra.frontend.arrays import Array
@@ -31,7 +32,7 @@ def _visible_shares(scene: Scene) -> list[float]:
 
 
 class Samples:
-    """Gathers `rings`, or `fans` and `views`, each with its labels. `locate` is a finder, whose places get views."""
+    """Gathers `rings`, `fans`, `views` and `crops`, with labels. `locate` is a finder, whose places get views."""
 
     def __init__(self, rng: np.random.Generator, locate: Locate | None = None) -> None:
         self._rng, self._locate = rng, locate
@@ -48,6 +49,11 @@ class Samples:
         if not scene.balls:
             x, y = self._rng.uniform(0.3, 0.7, 2) * len(frame)
             self._add_ball(Sphere(frame, Outline(x, y, 0.4 * len(frame))), scene, None)
+
+    def add_crops(self, scene: Scene) -> None:
+        for crop, label in scene_crops(scene, self._rng):
+            self._parts["crops"].append(crop[None])
+            self._parts["crops_labels"].append(np.array([label]))
 
     def add_known(self, sphere: Sphere, prints: list[TruePrint], views: int) -> None:
         """Add prints whose places are known, from a picture in which there may be others."""

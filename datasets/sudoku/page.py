@@ -9,7 +9,7 @@ from numbra.datasets.crops import pick
 from numbra.datasets.fonts.catalogue import Font, Fonts
 from numbra.datasets.sudoku.artwork import DARK_THEME, LIGHT_THEME, SIDE_PX, Filling, Look, draw_grid, stamp
 from numbra.datasets.sudoku.puzzles import random_puzzle
-from numbra.datasets.wear import clouds, compress, expose
+from numbra.datasets.wear import blur, clouds, compress, expose
 from numbra.frontend.arrays import Array, Picture
 
 PAGE_PX = 2 * SIDE_PX
@@ -67,7 +67,7 @@ def photograph_page(page: Picture, view: View, rng: np.random.Generator) -> Pict
     light: Array = cv2.remap(page, columns, rows, cv2.INTER_LINEAR, borderValue=(60, 75, 95)) * np.float32(1 / 255)
     light *= 1 - view.shadow * np.clip(0.5 + 2 * clouds(light.shape, view.size_px / 2, rng), 0, 1)[..., None]
     if view.blur:
-        light = cv2.GaussianBlur(light, (0, 0), view.blur * view.span * view.size_px / 9)
+        light = blur(light, view.blur * view.span * view.size_px / 9)
     return compress(expose(light, view.noise, rng), 85) if view.noise else expose(light, 0, rng)
 
 

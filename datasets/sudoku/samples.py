@@ -1,4 +1,4 @@
-"""Training samples for the cell network's two parts, cut by the front end from rendered grids."""
+"""Training samples for the two Sudoku networks, cut by the front end from rendered grids."""
 
 from collections.abc import Callable
 
@@ -19,7 +19,7 @@ KEPT = {Content.EMPTY: 0.5, Content.PRINTED: 0.5}  # the share of these, which a
 def cell_samples(
     fonts: Fonts, count: int, rng: np.random.Generator, look: Callable[[Array], Array] | None = None
 ) -> dict[str, Array]:
-    """Return the `cells` of some grids with their labels, or given a trained part to `look` at them, the `pages`."""
+    """Return the `patches` of some grids with their labels, or given a network to `look` at those, the `tables`."""
     inputs, labels = list[Array](), list[Array]()
     while len(inputs) < count:
         case = sheet_case(fonts, *random_pattern(rng), rng)
@@ -35,5 +35,5 @@ def cell_samples(
             kept = (contents != UNLABELLED) & (rng.random(len(cells)) < [KEPT.get(each, 1) for each in contents])
             inputs.append(pictures[kept])
             labels.append(np.c_[case.contents, case.digits - 1, case.forms][cells[kept]].astype(np.float32))
-    name = "pages" if look else "cells"
+    name = "tables" if look else "patches"
     return {name: np.concatenate(inputs), f"{name}_labels": np.concatenate(labels)}

@@ -26,7 +26,7 @@ from numbra.datasets.sudoku.artwork import (
     stamp,
 )
 from numbra.datasets.sudoku.variety import bright_ink, mixed, random_look, random_shades
-from numbra.datasets.wear import clouds, compress
+from numbra.datasets.wear import blur, clouds, compress, sharpen
 from numbra.frontend.arrays import Array, Grey, Picture
 from numbra.frontend.sudoku.content import Content, Role
 
@@ -296,13 +296,13 @@ def _photograph(canvas: Picture, digit_height: float, screen: bool, rng: np.rand
     side = int(rng.uniform(max(170, 85 / max(digit_height, 0.3)), 440))
     picture = cv2.resize(cv2.blur(canvas, (2, 2), anchor=(0, 0)), (side, side))
     most_blur = digit_height * side / 9 * 0.13
-    picture = cv2.GaussianBlur(picture, (0, 0), 0.3 + most_blur * rng.random() ** 2.5)
+    picture = blur(picture, 0.3 + most_blur * rng.random() ** 2.5)
     if rng.random() < 0.2:  # one side is out of focus
         ramp = np.clip(np.linspace(rng.uniform(-4, 0), 1, side, dtype=np.float32), 0, 1) * np.ones(
             (side, 1), np.float32
         )
         ramp = np.ascontiguousarray(np.rot90(ramp, int(rng.integers(4))))
-        picture = cv2.blendLinear(cv2.GaussianBlur(picture, (0, 0), 0.3 + 0.8 * most_blur), picture, ramp, 1 - ramp)
+        picture = cv2.blendLinear(blur(picture, 0.3 + 0.8 * most_blur), picture, ramp, 1 - ramp)
     if rng.random() < 0.1:  # shaken
         picture = cv2.blur(picture, pick(((1, 2 + int(2 * most_blur)), (2 + int(2 * most_blur), 1)), rng))
     shape = (side // 3, side // 3)
@@ -325,9 +325,8 @@ def _photograph(canvas: Picture, digit_height: float, screen: bool, rng: np.rand
     )
     row = rng.integers(SIDE_PX)
     light += _NOISE[row : row + side, :side] * np.float32(gain * (1 + 9 * rng.random() ** 3))
-    if rng.random() < 0.25:  # a phone's sharpening
-        amount = rng.uniform(0.3, 1.5)
-        light = cv2.addWeighted(light, 1 + amount, cv2.GaussianBlur(light, (0, 0), 1.5), -amount, 0)
+    if rng.random() < 0.25:
+        light = sharpen(light, rng.uniform(0.3, 1.5))
     picture = cv2.convertScaleAbs(cv2.max(light, 0))
     if rng.random() < 0.08:
         picture = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)

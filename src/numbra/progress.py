@@ -15,8 +15,6 @@ class Progress:
         ...         print(message)
     """
 
-    bars = False  # whether Lightning may draw its own progress bar on stderr
-
     def note(self, message: str) -> None:
         """Take a fact about the job, such as which fonts it uses."""
 

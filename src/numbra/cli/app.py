@@ -30,13 +30,12 @@ for command in (
     measure.compare,
     synth.synth,
     synth.fonts,
-    training.train,
-    training.train_prints,
-    training.train_cells,
     exporting.export,
     tables.tables,
 ):
     app.command()(command)
+for name, description in training.HELP.items():
+    app.command(name, help=description)(training.train)
 app.add_typer(station.app, name="station")
 
 

@@ -44,8 +44,6 @@ def progress(items: Iterable[T], title: str, total: int) -> Iterator[T]:
 class Terminal(Progress):
     """Shows a job's progress on stderr."""
 
-    bars = True
-
     def note(self, message: str) -> None:
         note(message)
 

@@ -1,0 +1,53 @@
+"""Vary the Sudoku networks' batches, on whichever device they are."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import grid_sample, interpolate
+
+from numbra.datasets.sudoku.sheets import UNLABELLED
+from numbra.frontend.sudoku.content import FEATURES, Content, Role
+from numbra.frontend.sudoku.patches import PAPER_LEVEL, PATCH_PX
+
+BEND_PX = 0.7  # the spread of the shifts that make new handwriting of a patch
+UNSTEADY = {"size": 0.03, "x": 0.015, "y": 0.015, "weight": 0.06, "depth": 0.08, "hue": 0.05, "tint": 0.03}  # at most
+DISGUISED, DISGUISE = 0.4, ("size", "x", "y", "depth", "hue", "tint", "ink", "ink_blue", "ink_red")
+
+
+def _disguise(tables: Tensor, roles: Tensor, amount: float) -> None:
+    """On some pages, give a little handwriting the ink, size and place of the givens, so that its shape must tell."""
+    pages, digits = torch.rand(len(roles), 3, device=roles.device), tables[:, :, FEATURES.index("digit")]
+    givens, plain = (roles == Role.GIVEN).float(), tables[:, :, Content.WRITTEN] > 0.6
+    chosen = (
+        (roles == Role.WRITTEN) & plain & (pages[:, :1] < DISGUISED * amount) & (digits <= 1 + 8 * pages[:, 1:2] ** 2)
+    )
+    for column in map(FEATURES.index, DISGUISE):
+        usual = (tables[:, :, column] * givens).sum(1, keepdim=True) / (givens.sum(1, keepdim=True) + 1e-3)
+        tables[:, :, column] = torch.where(chosen, usual, tables[:, :, column])
+    tables[:, :, FEATURES.index("flat")][chosen.any(1) & (pages[:, 2] < 0.4)] = 1
+    twins = chosen[:, :, None] & chosen[:, None] & (digits[:, :, None] == digits[:, None]) & (pages[:, 2:, None] < 0.6)
+    tables[:, :, len(FEATURES) :][twins] = 0.995
+
+
+def vary_tables(tables: Tensor, roles: Tensor, amount: float) -> tuple[Tensor, Tensor]:
+    """Return a batch with its measurements less steady."""
+    tables, count, device = tables.float(), len(tables), tables.device
+    _disguise(tables, roles, amount)
+    unsteadiness = amount * (1 - 0.8 * tables[:, :1, FEATURES.index("flat")])
+    for name, most in UNSTEADY.items():
+        spread = most * unsteadiness * torch.rand(count, 1, device=device) ** 2
+        tables[:, :, FEATURES.index(name)] += spread * torch.randn(count, 81, device=device)
+    return tables, roles
+
+
+def vary_patches(patches: Tensor, labels: Tensor, amount: float) -> tuple[Tensor, Tensor]:
+    """Return a batch with its handwriting bent and its contrast changed."""
+    patches, count, device = patches.float(), len(patches), patches.device
+    written = (labels[:, 0] == Content.WRITTEN) & (torch.rand(count, device=device) < min(amount, 0.5))
+    labels[written, 0] = UNLABELLED  # or the network would tell handwriting by its bent grid lines
+    line = torch.linspace(-1, 1, PATCH_PX, device=device)
+    shifts = torch.randn(int(written.sum()), 2, 7, 7, device=device) * (2 * amount * BEND_PX / PATCH_PX)
+    places = torch.stack(torch.meshgrid(line, line, indexing="xy"), 2)
+    places = places + interpolate(shifts, (PATCH_PX, PATCH_PX), mode="bilinear").permute(0, 2, 3, 1)
+    patches[written] = grid_sample(patches[written][:, None], places, padding_mode="border", align_corners=True)[:, 0]
+    gain = torch.exp(0.15 * amount * torch.randn(count, 1, 1, device=device))
+    return (PAPER_LEVEL + gain * (patches - PAPER_LEVEL)).clamp(0, 255), labels
