@@ -64,8 +64,7 @@ class Feed:
     def _in_batches(self, chunks: list[Chunk]) -> list[Batch]:
         if not (chunks := [chunk for chunk in chunks if self._kind in chunk]):
             return []
-        inputs, labels = (
-            np.concatenate([chunk[key] for chunk in chunks]) for key in (self._kind, f"{self._kind}_labels")
-        )
+        inputs = torch.from_numpy(np.concatenate([chunk[self._kind] for chunk in chunks]))
+        labels = torch.from_numpy(np.concatenate([chunk[f"{self._kind}_labels"] for chunk in chunks]))
         size = self._job.batch_size
-        return list(zip(torch.from_numpy(inputs).split(size), torch.from_numpy(labels).split(size), strict=True))
+        return list(zip(torch.split(inputs, size), torch.split(labels, size), strict=True))

@@ -20,7 +20,7 @@ from numbra.train.networks import NETWORKS
 from numbra.train.plan import Job, Plan, Start, load_starts, plan_job, usual_steps
 from numbra.train.real import Real, gather_real
 from numbra.train.recipe import ROUNDS, Recipe, choose_recipe
-from numbra.train.trainer import run_plan
+from numbra.train.running import run_plan
 
 
 def train(

@@ -69,7 +69,8 @@ class Job:
             return self.own.train()
         torch.manual_seed(seed)
         module = deepcopy(self.start.module) if self.start else MODULES[self.name](self.width)
-        return module.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+        module.train().to(memory_format=torch.channels_last)
+        return module
 
 
 def usual_steps(name: str, is_tuned: bool, hardware: Hardware) -> int:

@@ -1,28 +1,20 @@
 """The one training loop. A run's networks take their turns in one Lightning module, for ten epochs each."""
 
 import hashlib
-import logging
-import shutil
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
 import lightning
-import numpy as np
 import torch
-from lightning.pytorch.loggers import Logger
 from torch import Tensor, nn
+from torch.optim import AdamW
+from torch.optim.lr_scheduler import OneCycleLR
 
 from numbra.errors import NumbraError
-from numbra.frontend.arrays import Array
 from numbra.model.checkpoint import Checkpoint, Trained, save_checkpoint
 from numbra.model.modules import torch_networks
-from numbra.model.onnx_graph import freeze
-from numbra.model.signatures import SIGNATURES, Signature
-from numbra.parallel import cores
 from numbra.progress import Progress
 from numbra.train.data import Batch, Feed
 from numbra.train.history import History, load_history
@@ -98,29 +90,26 @@ class Run(lightning.LightningModule):
         return [_Epoch(iter(batches), len(batches)) for batches in sides]
 
     def _begin_job(self) -> Feed:
-        plan, job, history = self._plan, self.job, self.history
-        network = NETWORKS[job.name]
-        self._optimiser = torch.optim.AdamW(
-            self.networks[job.name].parameters(), weight_decay=network.weight_decay, fused=True
+        plan, job = self._plan, self.job
+        self._make_optimiser()
+        earlier = [each.name for each in plan.jobs[: self.history.rounds // ROUNDS]]
+        done = {name: deepcopy(self.networks[name]).cpu().eval() for name in earlier}  # for the renderers
+        real = plan.real
+        if job.name == "judge" and "digits" in done:
+            real = cut_again(real, done["digits"], self._progress)
+        self._feed = Feed(
+            plan, job, real, torch_networks({**plan.others, **done}), self.global_rank, self.samples_folder
         )
+        return self._feed
+
+    def _make_optimiser(self) -> None:
+        job, network, history = self.job, NETWORKS[self.job.name], self.history
+        self._optimiser = AdamW(self.networks[job.name].parameters(), weight_decay=network.weight_decay, fused=True)
         warming = min(network.warming + 2 / job.steps, 0.6)
-        self._schedule = torch.optim.lr_scheduler.OneCycleLR(
-            self._optimiser, job.learning_rate, job.steps, pct_start=warming
-        )
+        self._schedule = OneCycleLR(self._optimiser, job.learning_rate, job.steps, pct_start=warming)
         if history.optimiser and history.schedule:
             self._optimiser.load_state_dict(history.optimiser)
             self._schedule.load_state_dict(history.schedule)
-        done = {
-            each.name: deepcopy(self.networks[each.name]).cpu().eval() for each in plan.jobs[: history.rounds // ROUNDS]
-        }
-        real = (
-            cut_again(plan.real, done["digits"], self._progress)
-            if job.name == "judge" and "digits" in done
-            else plan.real
-        )
-        trained = torch_networks({**plan.others, **done})
-        self._feed = Feed(plan, job, real, trained, self.global_rank, self.samples_folder)
-        return self._feed
 
     def training_step(self, batch: Batch, batch_idx: int) -> None:
         job, network, hardware = self.job, NETWORKS[self.job.name], self._plan.hardware
@@ -189,7 +178,7 @@ class Run(lightning.LightningModule):
             for now, before in zip(module.state_dict().values(), job.start.module.state_dict().values(), strict=True):
                 if now.is_floating_point():
                     now.lerp_(before.to(now.device), job.drawn_back)
-        self.history.optimiser = self.history.schedule = self.history.best = None
+        history.optimiser = history.schedule = history.best = None
         history.best_loss = History.best_loss
         self.stop_rendering()
         for side, samples in VALIDATED_ON.items():
@@ -211,62 +200,3 @@ class Run(lightning.LightningModule):
     def _note(self, message: str) -> None:
         if self.trainer.is_global_zero:
             self._progress.note(message)
-
-
-def run_plan(plan: Plan, best: Path, last: Path, loggers: list[Logger], progress: Progress) -> Path | None:
-    """Train, and return `best` once it is written. All but a distributed run's first process return None."""
-    run = Run(plan, last, progress)
-    with _quiet_lightning(plan):
-        trainer = lightning.Trainer(
-            accelerator=plan.hardware.kind,
-            devices=plan.devices,
-            num_nodes=plan.nodes,
-            strategy="ddp_find_unused_parameters_true" if plan.devices * plan.nodes > 1 else "auto",
-            use_distributed_sampler=False,
-            max_epochs=ROUNDS * len(plan.jobs),
-            reload_dataloaders_every_n_epochs=1,
-            num_sanity_val_steps=0,
-            logger=loggers or False,
-            enable_checkpointing=False,
-            enable_progress_bar=False,
-            enable_model_summary=False,
-        )
-        try:
-            trainer.fit(run)
-        finally:
-            run.stop_rendering()
-    if trainer.is_global_zero:
-        checkpoint = run.cpu().eval().checkpoint({})
-        for job in plan.jobs:
-            if job.own:  # as a graph, so that export needs none of the user's code
-                graph = freeze(job.name, job.own, _noise(SIGNATURES[job.name]))
-                checkpoint.networks[job.name] = Trained(graph, checkpoint.networks[job.name].recipe)
-        save_checkpoint(best, checkpoint)
-    shutil.rmtree(run.samples_folder, ignore_errors=True)
-    return best if trainer.is_global_zero else None
-
-
-def _noise(signature: Signature) -> Array:
-    """Return inputs on which export can compare a graph with torch."""
-    levels = np.random.default_rng(0).random((16, *signature.shape))
-    return np.asarray(levels * (255 if signature.dtype is np.uint8 else 1), signature.dtype)
-
-
-@contextmanager
-def _quiet_lightning(plan: Plan) -> Iterator[None]:
-    """Hold back Lightning's notes on hardware, and its advice on workers and folders, which does not apply.
-
-    Torch also leaves half of the cores to the renderers: its threads would only spin while they wait for one.
-    """
-    threads = torch.get_num_threads()
-    torch.set_num_threads(min(threads, max(cores() // 2, 1)) if plan.hardware.kind == "cpu" else 1)
-    logger = logging.getLogger("lightning.pytorch")
-    level = logger.level
-    logger.setLevel(logging.WARNING)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="lightning")
-            yield
-    finally:
-        logger.setLevel(level)
-        torch.set_num_threads(threads)

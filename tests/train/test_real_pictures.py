@@ -18,9 +18,9 @@ def labelled(folder, pictures):
 def test_all_looks_with_one_label_stay_on_one_side_of_the_split(shoot, tmp_path):
     pictures = {f"{n}-{look}.png": (shoot(n, seed=look)[0], n) for n in (22, 33, 44, 55, 77) for look in range(2)}
     real = gather_real(labelled(tmp_path, pictures), Progress())
-    training, validation = set(real.training[1].tolist()), set(real.validation[1].tolist())
+    training, validation = (set(side["crops_labels"].tolist()) for side in (real.training, real.validation))
     assert (len(training), len(validation), training & validation) == (4, 1, set())
-    assert (len(real.pictures), len(real.held_out), real.samples.keys() >= {"views", "fans"}) == (10, 2, True)
+    assert (len(real.pictures), len(real.held_out), real.training.keys() >= {"views", "fans"}) == (10, 2, True)
 
 
 def test_training_stops_with_the_cause_where_few_pictures_give_prints(shoot, tmp_path):

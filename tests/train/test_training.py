@@ -1,10 +1,12 @@
 import csv
+import hashlib
 import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,19 +18,25 @@ from torch import nn
 from numbra import ModelError, Reader, UsageError
 from numbra.datasets.training_set import render_crops
 from numbra.export import export
-from numbra.export.onnx_file import check_parity
 from numbra.model.checkpoint import load_checkpoint
-from numbra.model.weights import SHIPPED_WEIGHTS
+from numbra.model.weights import SHIPPED_CHECKPOINT, SHIPPED_WEIGHTS
 from numbra.train import train
-from numbra.train.shipped import shipped_network
+from numbra.train.hardware import Hardware
+from numbra.train.plan import plan_job
+from numbra.train.recipe import Keys
 
+RELEASED = Path(__file__).parents[1] / "released"
 SHORT = {"steps": 120, "batch_size": 64}
 
 
 class Interrupting(CSVLogger):
     def log_metrics(self, metrics, step=None):
-        if step > 100:
+        if step > 90:
             raise InterruptedError
+
+
+def weights(path):
+    return {name: trained.module.state_dict() for name, trained in load_checkpoint(path).networks.items()}
 
 
 @pytest.fixture(scope="module")
@@ -53,8 +61,8 @@ def broken(tmp_path_factory):
 
 
 def test_a_short_run_learns_and_leaves_its_metrics_and_pictures(run, labelled):
-    best = load_checkpoint(run / "best.ckpt")
-    assert np.mean(best.network(torch.from_numpy(labelled[0])).argmax(1).numpy() == labelled[1]) > 0.6
+    best = load_checkpoint(run / "best.ckpt").networks["digits"]
+    assert np.mean(best.module(torch.from_numpy(labelled[0])).argmax(1).numpy() == labelled[1]) > 0.6
     assert [int(row["step"]) for row in csv.DictReader((run / "metrics.csv").open())] == list(range(12, 121, 12))
     assert (best.recipe["steps"], {path.name for path in run.glob("*.png")}) == (120, {"curves.png", "samples.png"})
     assert b"val_accuracy" in next((run / "tensorboard").glob("events.*")).read_bytes()
@@ -63,10 +71,43 @@ def test_a_short_run_learns_and_leaves_its_metrics_and_pictures(run, labelled):
 def test_a_broken_run_resumes_to_the_same_weights_and_prints_nothing(run, broken, tmp_path, capfd):
     shutil.copy(broken, tmp_path)
     train(str(tmp_path), **SHORT, resume=True)
-    resumed, unbroken = (load_checkpoint(folder / "last.ckpt").network.state_dict() for folder in (tmp_path, run))
-    torch.testing.assert_close(resumed, unbroken)
+    torch.testing.assert_close(weights(tmp_path / "best.ckpt"), weights(run / "best.ckpt"), rtol=0, atol=0)
     assert (tmp_path / "metrics.csv").read_text() == (run / "metrics.csv").read_text()
     assert capfd.readouterr() == ("", "")
+
+
+def test_the_whole_recipe_is_killed_and_resumed_to_the_weights_of_an_unbroken_run(tmp_path, until):
+    (recipe := tmp_path / "recipe.toml").write_text(
+        "batch_size = 32\n[judge]\nwidth = 0.5\nbatch_size = 32\n[page]\nbatch_size = 8"
+    )
+    command = [sys.executable, "-m", "numbra", "train", "--all", "--steps", "10", "--recipe", recipe, "--out", "broken"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
+        assert any("Validation of digits" in line for line in run.stderr)
+        until((tmp_path / "broken" / "metrics-judge.csv").exists)
+        run.kill()
+    unbroken = train(tmp_path / "unbroken", select="all", steps=10, recipe=recipe)
+    assert not (tmp_path / "broken" / "best.ckpt").exists()
+    resumed = train(tmp_path / "broken", select="all", steps=10, recipe=recipe, resume=True)
+    assert list(weights(resumed)) == ["outline", "finder", "digits", "judge", "cells", "page"]
+    torch.testing.assert_close(weights(resumed), weights(unbroken), rtol=0, atol=0)
+    assert {path.name for path in resumed.parent.glob("*.csv")} == {path.name for path in unbroken.parent.glob("*.csv")}
+    assert (len(list(resumed.parent.glob("curves*.png"))), list(resumed.parent.glob("samples-*"))) == (6, [])
+
+
+@pytest.mark.parametrize("start", [RELEASED / "0.1.0" / "best.ckpt", SHIPPED_WEIGHTS])
+def test_a_fine_tuning_starts_from_the_model_or_checkpoint_that_it_is_given(tmp_path, start):
+    tuned = load_checkpoint(train(tmp_path, finetune=start, steps=10, batch_size=8, learning_rate=1e-6)).networks[
+        "digits"
+    ]
+    before = weights(start if start.suffix == ".ckpt" else SHIPPED_CHECKPOINT)["digits"]
+    torch.testing.assert_close(tuned.module.state_dict()["head.3.weight"], before["head.3.weight"], rtol=0, atol=1e-3)
+    assert tuned.recipe["finetuned_from"] == hashlib.sha256(start.read_bytes()).hexdigest()
+
+
+def test_batches_follow_the_device_unless_the_recipe_sets_them():
+    gpu = Hardware("cuda", "a GPU", True, batches=16, repeats=2, learning_rate=2)
+    usual, chosen = (plan_job("judge", keys, 1, None, None, gpu) for keys in (Keys(), Keys(batch_size=64, steps=100)))
+    assert [(job.batch_size, job.steps) for job in (usual, chosen)] == [(2048, 6250), (64, 100)]
 
 
 def test_a_run_is_neither_overwritten_nor_resumed_with_other_options(run):
@@ -77,7 +118,7 @@ def test_a_run_is_neither_overwritten_nor_resumed_with_other_options(run):
 
 def test_two_nodes_resume_from_the_first_ones_files_alone(broken, tmp_path):
     checkpoint = torch.load(broken, weights_only=True)
-    checkpoint["numbra"]["recipe"]["processes"] = 2
+    checkpoint["progress"]["recipes"]["digits"]["processes"] = 2
     (tmp_path / "0").mkdir()
     (tmp_path / "1").mkdir()
     torch.save(checkpoint, tmp_path / "0" / "last.ckpt")
@@ -103,15 +144,6 @@ def test_two_nodes_resume_from_the_first_ones_files_alone(broken, tmp_path):
     assert (metrics[:9], len(metrics)) == (broken.with_name("metrics.csv").read_text().splitlines(), 11)
 
 
-def test_shipped_weights_come_back_as_the_same_network_until_one_is_changed(labelled):
-    network, crops = shipped_network(labelled[0]), torch.from_numpy(labelled[0])
-    with torch.no_grad():
-        assert check_parity(SHIPPED_WEIGHTS, labelled[0], network(crops).numpy()) < 1e-3
-        network.head[-1].bias[3] += 0.01
-        with pytest.raises(ModelError, match="disagrees with torch"):
-            check_parity(SHIPPED_WEIGHTS, labelled[0], network(crops).numpy())
-
-
 def test_a_network_of_your_own_is_exported_without_its_code(tmp_path, labelled):
     own = nn.Sequential(nn.Flatten(), nn.BatchNorm1d(46 * 30), nn.Linear(46 * 30, 12))
     best = train(tmp_path, steps=10, batch_size=32, learning_rate=0.02, augmentation=0, network=own)
@@ -129,6 +161,9 @@ def test_a_network_of_your_own_is_exported_without_its_code(tmp_path, labelled):
         *(({option: -1}, f"{option} must be") for option in ("steps", "seed", "devices", "nodes")),
         ({"learning_rate": 0}, "learning_rate: Input should be greater"),
         ({"width": 2, "finetune": True}, "only one of them"),
+        ({"select": "every"}, "select must be one of"),
+        ({"network": {"judge": nn.Flatten()}}, "no network called 'judge'"),
+        ({"network": {"page": nn.Flatten()}, "select": "cells"}, r"roles of shape \(N, 81, "),
         ({"network": nn.Flatten()}, r"logits of shape \(N, 12\)"),
         ({"network": nn.Linear(5, 12)}, "does not take crops"),
     ],
@@ -158,7 +193,9 @@ def test_synth_finetune_export_and_compare(command, tmp_path):
     )
     own, card = Reader(tmp_path / "own.onnx"), (tmp_path / "own.card.md").read_text()
     assert (own.recognizer.calibration != Reader().recognizer.calibration, own.threshold >= 0.98) == (True, True)
-    assert own.recognizer.description.prints != Reader().recognizer.description.prints
+    tuned = load_checkpoint(tmp_path / "run" / "best.ckpt").networks
+    assert list(tuned) == ["outline", "finder", "digits", "judge"]
+    assert not torch.equal(tuned["judge"].module.head.weight, weights(SHIPPED_CHECKPOINT)["judge"]["head.weight"])
     assert [words in card for words in (own.recognizer.sha256, "of club, in your fonts", "1 of your own")] == [True] * 3
     assert str(tmp_path).encode() not in (tmp_path / "own.onnx").read_bytes()
     compared = command("compare", "more", "cnn", "own.onnx", "--json", "--report", "report.html", cwd=tmp_path)
