@@ -7,6 +7,8 @@ from functools import partial
 from typing import TypeVar
 
 import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
 
 from numbra.ball.decision import UNFITTED
 from numbra.ball.method import Method, method_for
@@ -17,7 +19,8 @@ from numbra.datasets.fonts.catalogue import Fonts
 from numbra.datasets.labels import Case
 from numbra.evaluation import calibration
 from numbra.evaluation.calibration import Trial
-from numbra.model.cnn import OnnxRecognizer
+from numbra.export.samples import SEED, Labelled
+from numbra.model.cnn import OnnxRecognizer, shipped_model
 from numbra.model.recognizer import Calibration
 from numbra.numbers import ALL_NUMBERS, DEFAULT_NUMBERS, parse_numbers
 from numbra.parallel import in_parallel
@@ -27,7 +30,7 @@ from numbra.sudoku.method import page_method_for
 
 T = TypeVar("T")
 
-SEED = 2**33  # beyond the seeds that training can have
+FEWEST_BALLS = 2000  # fits on 1,500 or fewer, and on their pages, call up to 3 to 15 in 100 fewer than the shipped fit
 RENDERED_WRONG = 0.001  # the share of a user's make that may be called wrong in simulation; of real pictures, none
 BY_CHANCE = 1.28  # standard errors: one sample in ten exceeds its true share by more
 
@@ -61,16 +64,39 @@ class Checks:
         return max(Calibration.ball_threshold, *least)
 
 
-def calibrate(recognizer: OnnxRecognizer, evidence: Evidence, progress: Progress) -> tuple[Calibration, dict[str, str]]:
+def fit_temperature(recognizer: OnnxRecognizer, crops: Labelled) -> float:
+    """Return the divisor of the logits that makes their probabilities fit the labels best."""
+    logits, labels = torch.from_numpy(recognizer.logits(crops.inputs)), torch.from_numpy(crops.labels)
+    return float(min(np.geomspace(0.5, 3, 60), key=lambda divisor: float(cross_entropy(logits / divisor, labels))))
+
+
+def calibrate(
+    recognizer: OnnxRecognizer, crops: Labelled, evidence: Evidence, progress: Progress
+) -> tuple[Calibration, dict[str, str]]:
     """Return the calibration, and the rows of the model card that say how it was made and how it did."""
-    weights = _fit_balls(recognizer, evidence, progress)
-    page_weights = _fit_pages(recognizer, evidence, progress)
-    checks = _check(partial(_method, recognizer, weights), evidence, progress)
+    scores = recognizer.score(crops.inputs)
+    right = np.mean(scores.classes.argmax(1) == crops.labels)
+    measured = {"Crops in the right class": f"{right:.2%} of {len(crops.labels)}"}
+    if evidence.balls >= FEWEST_BALLS:
+        recognizer.calibration = Calibration(sure_cell=calibration.fit_sure_cell(scores, crops.labels))
+        fitted = replace(
+            recognizer.calibration,
+            ball_weights=_fit_balls(recognizer, evidence, progress),
+            page_weights=_fit_pages(recognizer, evidence, progress),
+        )
+        measured["Calibrated on"] = _sources(evidence)
+    else:
+        fitted = shipped_model().calibration
+        measured["Calibrated on"] = (
+            f"nothing: {evidence.balls} rendered balls are too few, so the shipped calibration of balls, pages and "
+            f"sure cells stands. A fit needs {FEWEST_BALLS} or more"
+        )
+    checks = _check(partial(_method, recognizer, fitted.ball_weights), evidence, progress)
     threshold = checks.threshold()
     own = {"Rendered balls of your makes": checks.rendered, "Your held-out pictures": checks.real}
-    measured = {"Calibrated on": _sources(evidence), "Harsh balls": _counts(checks.harsh, threshold)}
+    measured["Harsh balls"] = _counts(checks.harsh, threshold)
     measured |= {title: _counts(trials, threshold) for title, trials in own.items() if trials}
-    return Calibration(threshold, ball_weights=weights, page_weights=page_weights), measured
+    return replace(fitted, ball_threshold=threshold), measured
 
 
 def _method(recognizer: OnnxRecognizer, weights: dict[str, float], numbers: frozenset[int]) -> Method:
@@ -116,17 +142,21 @@ def _check(method_with: Callable[[frozenset[int]], Method], evidence: Evidence, 
         return None if is_misprint(scene) else calibration.try_scene(usual, scene)
 
     return Checks(
-        _each(progress, "Checking your makes", own_ball, evidence.balls // 8 * bool(makes)),
+        _each(progress, "Checking your makes", own_ball, evidence.balls // 8 if makes else 0),
         _read_pictures(progress, "Checking your pictures", method_with(ALL_NUMBERS), evidence.pictures),
         [trial for trial in _each(progress, "Checking", harsh_ball, evidence.balls // 4) if trial],
     )
 
 
 def _sources(evidence: Evidence) -> str:
-    sources = [f"{evidence.balls} rendered balls", f"{evidence.pages} rendered pages"]
-    sources[0] += f", many of them of {', '.join(evidence.makes)}" * bool(evidence.makes)
-    sources[0] += ", in your fonts too" * bool(evidence.own_fonts)
-    sources += [f"{len(evidence.pictures)} of your own pictures, held out of training"] * bool(evidence.pictures)
+    balls = f"{evidence.balls} rendered balls"
+    if evidence.makes:
+        balls += f", many of them of {', '.join(evidence.makes)}"
+    if evidence.own_fonts:
+        balls += ", in your fonts too"
+    sources = [balls, f"{evidence.pages} rendered pages"]
+    if evidence.pictures:
+        sources.append(f"{len(evidence.pictures)} of your own pictures, held out of training")
     return "; ".join(sources)
 
 

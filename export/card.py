@@ -4,25 +4,22 @@ from typing import Any
 
 from numbra.model.cnn import OnnxRecognizer
 
+INTRODUCTION = """# numbra model
 
-def _parts(recipe: dict[str, Any]) -> str:
-    start = "earlier weights" if recipe.get("finetuned") else "random weights"
-    return f"{recipe.get('steps')}, {recipe.get('seed')}, {start}"
+Holds the six networks with which numbra reads balls and Sudokus. Its CNN scores 30×46 crops from numbra's front end
+as 0–9, blank or other. It is not a general OCR model.
+Except where they name your own pictures, the measurements are in simulation, in fonts that were held out.
+Use `numbra evaluate` on your own pictures before you rely on it.
+"""
 
 
 def model_card(model: OnnxRecognizer, measured: dict[str, str]) -> str:
-    description = model.description
-    recipe, calibration = description.recipe, description.calibration
-    start = f"the model with SHA-256 {recipe['finetuned_from']}" if recipe.get("finetuned_from") else "random weights"
+    description, calibration = model.description, model.calibration
     facts = {
         "SHA-256": model.sha256,
         "Model format, crop contract": f"{description.format}, {description.crop_contract}",
-        "Started from": start,
-        "Steps, seed": f"{recipe['steps']}, {recipe['seed']}",
-        "Rendered crops, font faces": f"{recipe['crops']}, {recipe['faces']}",
-        "Print network: steps, seed, started from": _parts(recipe.get("prints", {})),
-        "Cell network: steps, seed, started from": _parts(recipe.get("cells", {})),
-        "Real pictures": len(recipe.get("real_pictures", ())),
+        **{f"Training of `{name}`": _training(recipe) for name, recipe in description.recipes.items()},
+        "Real pictures": len(description.recipe.get("real_pictures", ())),
         "Temperature": f"{description.temperature:.3f}",
         "Least confidence of a called ball": calibration.ball_threshold,
         "Least sureness of a sure Sudoku cell": calibration.sure_cell,
@@ -31,11 +28,15 @@ def model_card(model: OnnxRecognizer, measured: dict[str, str]) -> str:
         **{f"Weight of a page's “{name}”": weight for name, weight in calibration.page_weights.items()},
     }
     rows = "".join(f"| {name} | {value} |\n" for name, value in facts.items())
-    return (
-        "# numbra model\n\n"
-        "Scores 30×46 crops from numbra's front end as 0–9, blank or other, and carries the networks that find the\n"
-        "prints on a ball and judge the cells of a Sudoku. It is not a general OCR model.\n"
-        "Except where they name your own pictures, the measurements are in simulation, in fonts that were held out.\n"
-        "Use `numbra evaluate` on your own pictures before you rely on it.\n\n"
-        f"| | |\n|---|---|\n{rows}"
-    )
+    return f"{INTRODUCTION}\n| | |\n|---|---|\n{rows}"
+
+
+def _training(recipe: dict[str, Any]) -> str:
+    """Older recipes lack some of the keys."""
+    phrases = {"steps": "{} steps", "batch_size": "batches of {}", "seed": "seed {}", "faces": "{} font faces"}
+    facts = [phrase.format(recipe[key]) for key, phrase in phrases.items() if key in recipe]
+    if recipe.get("finetuned_from"):
+        facts.append(f"from the weights with SHA-256 {recipe['finetuned_from']}")
+    else:
+        facts.append("from earlier weights" if recipe.get("finetuned") else "from random weights")
+    return ", ".join(facts)

@@ -1,53 +1,86 @@
-"""Static quantisation to eight bits."""
+"""Make a network compute in eight bits, through ONNX Runtime's quantiser, and measure what that costs."""
 
 import logging
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
-from numbra.errors import ModelError
-from numbra.export.onnx_file import describe
-from numbra.frontend.arrays import Array, Crops
-from numbra.model.cnn import OnnxRecognizer
+from numbra.datasets.ball.truth import UNLABELLED
+from numbra.export.graphs import run_graph
+from numbra.export.samples import Labelled
+from numbra.frontend.arrays import Array
+from numbra.frontend.ball.judgement import CLASS_GROUPS
+from numbra.frontend.sudoku.content import CONTENT, DIGIT
+from numbra.model.graph_file import as_model
+from numbra.model.networks import BATCH
+from numbra.model.onnx_graph import folded
+from numbra.model.signatures import SIGNATURES
 
 MAX_ACCURACY_DROP = 0.005
-RANGE_CROPS = 1024
+RANGE_SAMPLES = 1024  # on which the range of each layer's values is measured
+
+
+def _class_hits(outputs: Array, labels: Array, groups: tuple[slice, ...]) -> Array:
+    """Return for each label whether it is the best class in its group of outputs."""
+    best = np.stack([outputs[:, group].argmax(1) for group in groups], 1)
+    classes = labels[:, : len(groups)]
+    return np.asarray((best == classes)[classes != UNLABELLED])
+
+
+# The networks that are faster in integers, and which of their outputs are right. The page network is not.
+HITS: dict[str, Callable[[Array, Array], Array]] = {
+    "outline": lambda outputs, labels: (outputs[:, 0] > 0) == labels[:, 0],
+    "finder": lambda outputs, labels: (outputs[:, :, 1].mean(1) > 0) == labels[:, 0],
+    "digits": lambda outputs, labels: outputs.argmax(1) == labels,
+    "judge": lambda outputs, labels: _class_hits(outputs, labels[:, 0], CLASS_GROUPS),
+    "cells": lambda outputs, labels: _class_hits(outputs, labels, (CONTENT, DIGIT)),
+}
+
+
+@dataclass(frozen=True)
+class Quantised:
+    graph: onnx.GraphProto
+    accuracy_drop: float
 
 
 class _Batches(CalibrationDataReader):  # type: ignore[misc]
-    def __init__(self, crops: Crops) -> None:
-        self._batches = ({"crops": crops[at : at + 64]} for at in range(0, len(crops), 64))
+    def __init__(self, takes: str, inputs: Array) -> None:
+        self._batches = ({takes: inputs[at : at + BATCH]} for at in range(0, len(inputs), BATCH))
 
-    def get_next(self) -> dict[str, Crops] | None:
+    def get_next(self) -> dict[str, Array] | None:
         return next(self._batches, None)
 
 
-def quantise(path: Path, crops: Crops, labels: Array, max_drop: float = MAX_ACCURACY_DROP) -> float:
-    """Replace a model by its int8 form, and return the accuracy that this costs; fail if that is too much."""
-    before, small = OnnxRecognizer(path), path.with_suffix(".int8.onnx")
-    layers = [node.name for node in onnx.load(path).graph.node if node.op_type in ("Conv", "Gemm", "Relu")]
-    logging.disable(logging.WARNING)  # advice to preprocess, which the export has done
-    try:
-        # Without reduce_range, x86 and ARM give different logits.
-        batches = _Batches(crops[:RANGE_CROPS])
-        quantize_static(
-            path,
-            small,
-            batches,
-            per_channel=True,
-            reduce_range=True,
-            activation_type=QuantType.QUInt8,
-            nodes_to_quantize=layers[2:],  # on one channel, the first convolution is slower in integers
-        )
-    finally:
-        logging.disable(logging.NOTSET)
-    describe(small, before.description)
-    right_before, right_after = (
-        np.mean(model.logits(crops).argmax(1) == labels) for model in (before, OnnxRecognizer(small))
-    )
-    if (drop := float(right_before - right_after)) > max_drop:
-        raise ModelError(f"int8 costs {drop:.2%} of accuracy, over the limit of {max_drop:.2%}; export without --int8")
-    small.replace(path)
-    return drop
+def quantise(name: str, graph: onnx.GraphProto, samples: Labelled) -> Quantised:
+    model = folded(as_model(graph))
+    with tempfile.TemporaryDirectory() as scratch:
+        floats, integers = Path(scratch) / "floats.onnx", Path(scratch) / "integers.onnx"
+        onnx.save(model, floats)
+        logging.disable(logging.WARNING)  # advice to preprocess, which `folded` has done
+        try:
+            quantize_static(
+                floats,
+                integers,
+                _Batches(SIGNATURES[name].takes, samples.inputs[:RANGE_SAMPLES]),
+                per_channel=True,
+                reduce_range=True,  # without it, x86 and ARM give different outputs
+                activation_type=QuantType.QUInt8,
+                nodes_to_quantize=_inner_layers(model.graph),
+            )
+        finally:
+            logging.disable(logging.NOTSET)
+        small = onnx.load(integers).graph
+    before, after = (HITS[name](run_graph(name, each, samples.inputs), samples.labels) for each in (graph, small))
+    return Quantised(small, float(before.mean() - after.mean()))
+
+
+def _inner_layers(graph: onnx.GraphProto) -> list[str]:
+    """The first layer has too few channels to gain by integers. The last gives positions, which need fine steps."""
+    layers = [node for node in graph.node if node.op_type in ("Conv", "Gemm", "Relu")]
+    last = max((at for at, node in enumerate(layers) if node.op_type == "Relu"), default=0)
+    return [node.name for node in layers[2 : last + 1]]

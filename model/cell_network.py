@@ -122,6 +122,7 @@ class PageNet(nn.Module):
         styles = [_mean(own_kind, style), _mean(other_kinds, style), typeness]
         state = self.first(torch.cat([*own, unlike, against_own, *styles, *counted], 2))
         rounds = [state.narrow(2, 0, len(Role))]
+        bounded = pair_logits.clamp(-8, 8)  # only once: onnxscript's optimiser breaks on two clamps of one value
 
         for _ in range(ROUNDS):
             roles = _columns(rounds[-1].softmax(2) * there, len(Role))
@@ -133,7 +134,7 @@ class PageNet(nn.Module):
             of_page = torch.cat([given.mT @ twin / count, count / 15 - 2, (entries + 0.5).log() / 2, symmetry], 2)
             counted = [
                 _sum(givens * alike) / count,
-                _sum(givens * pair_logits.clamp(-8, 8)) / count / 4,
+                _sum(givens * bounded) / count / 4,
                 twin,
                 _most(givens * same),
                 of_page.expand(-1, given.shape[1], -1),

@@ -25,10 +25,16 @@ class Description(_Versioned):
     classes: tuple[str, ...] = CLASSES
     temperature: PositiveFloat = 1.0  # divides the logits
     calibration: Calibration = Calibration()
-    recipe: dict[str, Any] = {}
+    recipe: dict[str, Any] = {}  # the CNN's, with those of the others under `networks`
     # Format 2 had only the CNN in its graph, and kept the others here, compressed, under the names of their inputs.
     prints: dict[str, bytes] = Field({}, exclude=True)
     cells: dict[str, bytes] = Field({}, exclude=True)
+
+    @property
+    def recipes(self) -> dict[str, dict[str, Any]]:
+        """The recipe of each network, by name."""
+        digits = {key: value for key, value in self.recipe.items() if key != "networks"}
+        return {"digits": digits, **self.recipe.get("networks", {})}
 
 
 def read_description(metadata: dict[str, str], name: str) -> Description:

@@ -9,10 +9,9 @@ from torch import nn
 
 from numbra.frontend.arrays import Array
 from numbra.model.checkpoint import Frozen
+from numbra.model.graph_file import OPSET
 from numbra.model.modules import torch_networks
 from numbra.model.signatures import SIGNATURES
-
-OPSET = 18
 
 
 def freeze(name: str, module: nn.Module, inputs: Array) -> Frozen:
@@ -22,8 +21,8 @@ def freeze(name: str, module: nn.Module, inputs: Array) -> Frozen:
     return Frozen(to_onnx(name, module).SerializeToString(), inputs, outputs)
 
 
-def to_onnx(name: str, module: nn.Module, fold: bool = True) -> onnx.ModelProto:
-    """Return the graph of a module, with the signature of that name. Unless they `fold`, weights keep their names."""
+def to_onnx(name: str, module: nn.Module) -> onnx.ModelProto:
+    """Return the graph of a module, with the signature of that name. Its weights keep their names."""
     signature = SIGNATURES[name]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # torch's own deprecations
@@ -35,12 +34,31 @@ def to_onnx(name: str, module: nn.Module, fold: bool = True) -> onnx.ModelProto:
             dynamic_shapes=(dict.fromkeys(range(1 + signature.free_axes), torch.export.Dim.DYNAMIC),),
             opset_version=OPSET,
             dynamo=True,
-            optimize=fold,
+            optimize=False,
             verbose=False,
         )
     assert program is not None
-    model: onnx.ModelProto = program.model_proto
+    model = _simplified(program.model_proto, set(module.state_dict()))
     graph = model.graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
         del part.metadata_props[:]  # stack traces, with the exporting computer's paths
+    return model
+
+
+def folded(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Return a graph in which all that is constant has been worked out, and batch norms are part of other layers."""
+    from onnxscript.optimizer import optimize  # it takes a second to import
+
+    return optimize(model)
+
+
+def _simplified(model: onnx.ModelProto, names: set[str]) -> onnx.ModelProto:
+    """Fold all but the weights of these names, which pass for inputs meanwhile."""
+    weights = [tensor for tensor in model.graph.initializer if tensor.name in names]
+    for tensor in weights:
+        model.graph.input.append(onnx.helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims))
+        model.graph.initializer.remove(tensor)
+    model = folded(model)
+    del model.graph.input[1:]
+    model.graph.initializer.extend(weights)
     return model
