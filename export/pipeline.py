@@ -18,7 +18,7 @@ from numbra.export.graphs import checked_graph, write_plain
 from numbra.export.int8 import HITS, MAX_ACCURACY_DROP, quantise
 from numbra.export.samples import FEWEST_SCENES, Labelled, render_samples
 from numbra.files import replace_file
-from numbra.model.checkpoint import Checkpoint, load_checkpoint
+from numbra.model.checkpoint import Checkpoint, Trained, load_checkpoint
 from numbra.model.cnn import OnnxRecognizer
 from numbra.model.description import Description
 from numbra.model.graph_file import in_bytes, join
@@ -126,7 +126,7 @@ def _check_split(folder: Path, model: Path) -> None:
 def _gather(path: Path, progress: Progress) -> Checkpoint:
     """Return all six networks, each from the first file that has it."""
     beside = [file for name in BESIDE if (file := path.with_name(name)).exists()] if path.name else []
-    networks = {}
+    networks: dict[str, Trained] = {}
     fonts = None
     for file in (path, *beside, SHIPPED_CHECKPOINT):
         loaded = load_checkpoint(file)

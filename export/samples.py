@@ -14,7 +14,8 @@ from numbra.model.cnn import shipped_model
 from numbra.model.signatures import SIGNATURES
 
 SEED = 2**33  # beyond the seeds that training can have
-FEWEST_SCENES, SCENES_A_PAGE = 12, 12  # so few still have some prints, and a page has as many cells as they have
+FEWEST_SCENES = 12  # enough to give every network some inputs
+SCENES_A_PAGE = 12  # they give the judge about as many views as a page has cells
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,8 @@ class Description(_Versioned):
     calibration: Calibration = Calibration()
     recipe: dict[str, Any] = {}  # the CNN's, with those of the others under `networks`
     # Format 2 had only the CNN in its graph, and kept the others here, compressed, under the names of their inputs.
-    prints: dict[str, bytes] = Field({}, exclude=True)
-    cells: dict[str, bytes] = Field({}, exclude=True)
+    prints: dict[str, bytes] = Field(default={}, exclude=True)
+    cells: dict[str, bytes] = Field(default={}, exclude=True)
 
     @property
     def recipes(self) -> dict[str, dict[str, Any]]:

@@ -8,6 +8,7 @@ from numbra import ModelError, Reader
 from numbra.datasets.crops import Subject, photograph
 from numbra.datasets.fonts.restyle import open_four
 from numbra.datasets.training_set import render_crops
+from numbra.model.signatures import SIGNATURES
 from numbra.model.weights import SHIPPED_MODEL, SHIPPED_WEIGHTS
 
 
@@ -45,7 +46,7 @@ def test_shipped_model_is_small_and_holds_no_paths(path):
         ({"numbra": json.dumps({"calibration": {"ball_threshold": np.nan}})}, "metadata is damaged"),
         ({"numbra": json.dumps({"format": 99})}, "format 99 is newer"),
         ({"numbra": json.dumps({"crop_contract": 2})}, "crop contract 2"),
-        ({"numbra": json.dumps({"prints": {"rings": "AAAA"}})}, "print network is damaged"),
+        ({"numbra": json.dumps({"format": 2, "prints": {"rings": "AAAA"}})}, "networks in its metadata are damaged"),
         ({"numbra": json.dumps({"classes": ["a"]})}, "its classes are a"),
     ],
 )
@@ -57,12 +58,14 @@ def test_a_model_that_does_not_fit_is_refused_with_the_cause(tmp_path, metadata,
         Reader(tmp_path / "other.onnx")
 
 
-def test_a_model_with_nan_weights_is_refused(tmp_path):
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_a_model_with_nan_weights_is_refused(tmp_path, name):
     model = onnx.load(SHIPPED_WEIGHTS)
-    bias = next(tensor for tensor in model.graph.initializer if list(tensor.dims) == [12])
-    bias.raw_data = np.full(12, np.nan, np.float32).tobytes()
+    graph = onnx.helper.get_node_attr_value(next(node for node in model.graph.node if node.name == name), "then_branch")
+    bias = [tensor for tensor in graph.initializer if tensor.name.endswith(".bias")][-1]
+    bias.raw_data = np.full(bias.dims[0], np.nan, np.float32).tobytes()
     onnx.save(model, tmp_path / "other.onnx")
-    with pytest.raises(ModelError, match="weights are damaged"):
+    with pytest.raises(ModelError, match=f"its {name} network is damaged"):
         Reader(tmp_path / "other.onnx")
 
 
