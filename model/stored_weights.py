@@ -22,9 +22,11 @@ def load_weights(path: Path) -> Checkpoint:
     description = OnnxRecognizer(path).description
     if description.format < 3:  # its CNN has lost its batch norms
         raise ModelError(f"{path}: a model of format {description.format} cannot be trained; {INSTEAD}")
-    graphs = take_apart(onnx.load_from_string(path.read_bytes()))
-    recipes = description.recipes
-    return Checkpoint({name: _trained(path, name, graph, recipes.get(name, {})) for name, graph in graphs.items()})
+    try:
+        graphs = take_apart(onnx.load_from_string(path.read_bytes()))
+        return Checkpoint({name: _trained(path, name, graphs[name], description.recipes[name]) for name in MODULES})
+    except (AttributeError, KeyError, RuntimeError, TypeError, ValueError) as error:
+        raise ModelError(f"{path}: its weights or recipes are not those of numbra's networks; {INSTEAD}") from error
 
 
 def _trained(path: Path, name: str, graph: onnx.GraphProto, recipe: dict[str, Any]) -> Trained:
@@ -33,10 +35,7 @@ def _trained(path: Path, name: str, graph: onnx.GraphProto, recipe: dict[str, An
     if recipe.get("network"):
         raise ModelError(f"{path}: its {name} network is one of your own, and is there only as a graph; {INSTEAD}")
     stored = weights_of(graph)
-    try:
-        module = MODULES[name](recipe.get("width", 1))
-        names = [key for key in module.state_dict() if not key.endswith("num_batches_tracked")]
-        module.load_state_dict({key: torch.tensor(stored[key]) for key in names}, strict=False)
-    except (KeyError, RuntimeError, TypeError, ValueError) as error:
-        raise ModelError(f"{path}: its weights are not those of numbra's {name} network; {INSTEAD}") from error
+    module = MODULES[name](recipe.get("width", 1))
+    names = [key for key in module.state_dict() if not key.endswith("num_batches_tracked")]
+    module.load_state_dict({key: torch.tensor(stored[key]) for key in names}, strict=False)
     return Trained(module.eval(), recipe)
