@@ -66,7 +66,7 @@ NETWORKS = {
         fine_tuning=Schedule(700, 1e-3, drawn_back=0.3),
     ),
     "digits": Network(
-        diets=(Diet(Source.GLYPHS, 0.4, 6), Diet(Source.SCENES, 0.2, 40), Diet(Source.SEARCHED_SCENES, 0.4, 40)),
+        diets=(Diet(Source.GLYPHS, 0.4, 6), Diet(Source.SCENES, 0.2, 30), Diet(Source.SEARCHED_SCENES, 0.4, 30)),
         vary=vary_crops,
         loss=losses.digits_loss,
         hits=losses.digits_hits,

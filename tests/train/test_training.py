@@ -185,18 +185,15 @@ def test_synth_finetune_export_and_compare(command, tmp_path):
     assert [words in said for words in ("Skipped broken.ttf", "6 of 6 labelled", "your held-out pictures")] == [
         True
     ] * 3
-    assert (
-        command(
-            "export", "run/best.ckpt", "--out", "own.onnx", "--balls", 30, "--real", "seen", cwd=tmp_path
-        ).returncode
-        == 0
-    )
+    exported = command("export", "run/best.ckpt", "--out", "own.onnx", "--balls", 30, "--real", "seen", cwd=tmp_path)
+    assert "30 rendered balls are too few" in exported.stderr
     own, card = Reader(tmp_path / "own.onnx"), (tmp_path / "own.card.md").read_text()
-    assert (own.recognizer.calibration != Reader().recognizer.calibration, own.threshold >= 0.98) == (True, True)
+    assert own.recognizer.calibration.ball_weights == Reader().recognizer.calibration.ball_weights
+    assert own.threshold >= 0.98
     tuned = load_checkpoint(tmp_path / "run" / "best.ckpt").networks
     assert list(tuned) == ["outline", "finder", "digits", "judge"]
     assert not torch.equal(tuned["judge"].module.head.weight, weights(SHIPPED_CHECKPOINT)["judge"]["head.weight"])
-    assert [words in card for words in (own.recognizer.sha256, "of club, in your fonts", "1 of your own")] == [True] * 3
+    assert [words in card for words in (own.recognizer.sha256, "of your makes", "Your held-out pictures")] == [True] * 3
     assert str(tmp_path).encode() not in (tmp_path / "own.onnx").read_bytes()
     compared = command("compare", "more", "cnn", "own.onnx", "--json", "--report", "report.html", cwd=tmp_path)
     assert "Left out 6 of the 9 cases" in compared.stderr
