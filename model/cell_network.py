@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from numbra.frontend.sudoku.content import CELL_OUTPUTS, FEATURES, Content, Role
 from numbra.frontend.sudoku.patches import INK_LEVELS, PAPER_LEVEL
-from numbra.model.layers import block, channels, on_quads
+from numbra.model.layers import Dense, block, channels, on_quads
 
 # The features by which two glyphs are compared, each with the difference that type shows from one cell to the next.
 COMPARED = {"size": 0.05, "x": 0.05, "y": 0.05, "weight": 0.15, "depth": 0.2, "hue": 0.15, "tint": 0.1}
@@ -22,7 +22,7 @@ class CellNet(nn.Module):
         self.stem = nn.Sequential(*block(8, few, 3, 1, 1), *block(few, more, 3, 2, 1))
         self.fine = nn.Sequential(*block(more, more, 3, 1, 1))
         self.gather = nn.Sequential(*block(more, most, 3, 2, 1), *block(most, most, 3, 1, 0), nn.Flatten())
-        self.join = nn.Sequential(nn.Linear(most * 3 * 3, joined, bias=False), nn.BatchNorm1d(joined), nn.ReLU())
+        self.join = Dense(most * 3 * 3, joined)
         self.head = nn.Linear(joined, CELL_OUTPUTS)
 
     def forward(self, patches: Tensor) -> Tensor:

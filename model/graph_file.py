@@ -105,7 +105,7 @@ def in_bytes(network: GraphProto) -> GraphProto:
     """
     graph = deepcopy(network)
     weights = {node.input[1] for node in graph.node if node.op_type in ("Conv", "Gemm", "MatMul")}
-    weights |= {node.input[0] for node in graph.node if node.op_type == "Transpose"}
+    weights |= {node.input[0] for node in graph.node if node.op_type in ("Transpose", "Mul")}
     for tensor in [each for each in graph.initializer if each.name in weights and math.prod(each.dims) >= LEAST_PACKED]:
         name, values = tensor.name, numpy_helper.to_array(tensor)
         scale = np.maximum(np.abs(values).max(tuple(range(1, values.ndim)), keepdims=True), 1e-12) / 127

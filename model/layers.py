@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, pixel_shuffle, pixel_unshuffle
+from torch.nn.functional import conv2d, linear, pixel_shuffle, pixel_unshuffle, relu
 
 
 def channels(usual: int, width: float) -> int:
@@ -18,6 +18,28 @@ def block(
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True),
     ]
+
+
+def dense(layer: nn.Linear, norm: nn.BatchNorm1d, features: Tensor) -> Tensor:
+    """Run a linear layer that has no bias, its batch norm, and a ReLU."""
+    if norm.training:
+        return relu(norm(layer(features)))
+    # The same sums, in a form of which ONNX Runtime makes one layer.
+    gain = norm.weight / (norm.get_buffer("running_var") + norm.eps).sqrt()
+    return relu(linear(features, layer.weight * gain[:, None], norm.bias - gain * norm.get_buffer("running_mean")))
+
+
+class Dense(nn.Sequential):
+    """`dense`, with its two layers."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs))
+
+    def forward(self, features: Tensor) -> Tensor:
+        layer, norm = self
+        assert isinstance(layer, nn.Linear)
+        assert isinstance(norm, nn.BatchNorm1d)
+        return dense(layer, norm, features)
 
 
 def on_quads(layers: nn.Sequential, planes: Tensor) -> Tensor:

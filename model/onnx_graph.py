@@ -13,6 +13,8 @@ from numbra.model.graph_file import OPSET
 from numbra.model.modules import torch_networks
 from numbra.model.signatures import SIGNATURES
 
+LARGEST_FOLDED = 2**23  # weights in a tensor: more than in any layer of the widest networks
+
 
 def freeze(name: str, module: nn.Module, inputs: Array) -> Frozen:
     """Return a module on the CPU as the graph of the network of that name, with torch's outputs for some inputs."""
@@ -49,7 +51,7 @@ def folded(model: onnx.ModelProto) -> onnx.ModelProto:
     """Return a graph in which all that is constant has been worked out, and batch norms are part of other layers."""
     from onnxscript.optimizer import optimize  # it takes a second to import
 
-    return optimize(model)
+    return optimize(model, input_size_limit=LARGEST_FOLDED, output_size_limit=LARGEST_FOLDED)
 
 
 def _simplified(model: onnx.ModelProto, names: set[str]) -> onnx.ModelProto:

@@ -4,13 +4,12 @@ import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import relu
 
 from numbra.frontend.ball.digits import VIEW_COLUMNS, VIEW_ROWS
 from numbra.frontend.ball.glyphs import FAN_ANGLES, FAN_RADII
 from numbra.frontend.ball.judgement import JUDGE_OUTPUTS
 from numbra.frontend.ball.outline import RING_ANGLES, RING_RADII
-from numbra.model.layers import block, channels, on_quads
+from numbra.model.layers import Dense, block, channels, dense, on_quads
 
 NOISE_LEVELS = 3.0  # added to a patch's spread, so that a blank one stays blank
 
@@ -35,8 +34,8 @@ class _Around(nn.Module):
             gathered = torch.cat([features.roll(-step, 1) for step in self.steps], 2)
         else:
             gathered = features.index_select(1, self.get_buffer("order"))
-        mixed = self.norm(self.mix(gathered.reshape(-1, self.mix.in_features)))
-        return features + relu(mixed).reshape(-1, *features.shape[1:])
+        mixed = dense(self.mix, self.norm, gathered.reshape(-1, self.mix.in_features))
+        return features + mixed.reshape(-1, *features.shape[1:])
 
 
 class PolarNet(nn.Module):
@@ -45,9 +44,7 @@ class PolarNet(nn.Module):
     def __init__(self, planes: int, radii: int, angles: int, width: int, outputs: int) -> None:
         super().__init__()
         self.local = nn.Sequential(*block(planes, 16, 5, 2, (2, 0)), *block(16, 32, 3, (2, 1), (1, 0)))
-        self.join = nn.Sequential(
-            nn.Linear(32 * math.ceil(radii / 4), width, bias=False), nn.BatchNorm1d(width), nn.ReLU()
-        )
+        self.join = Dense(32 * math.ceil(radii / 4), width)
         self.angles, self.width = angles // 2, width
         quarters, eighth = tuple(range(0, self.angles, self.angles // 4)), self.angles // 8
         near = (-eighth, -eighth // 2, 0, eighth // 2, eighth)
@@ -107,7 +104,7 @@ class JudgeNet(nn.Module):
         steps = ((few, more, 2), (more, more, 1), (more, most, 2), (most, most, 1), (most, most, 2))
         blocks = (layer for inputs, outputs, stride in steps for layer in block(inputs, outputs, 3, stride, 1))
         self.features = nn.Sequential(*block(4, few, 3, 1, 1), *blocks, nn.Flatten())
-        self.join = nn.Sequential(nn.Linear(most * 4 * 4, joined, bias=False), nn.BatchNorm1d(joined), nn.ReLU())
+        self.join = Dense(most * 4 * 4, joined)
         self.head = nn.Linear(joined, JUDGE_OUTPUTS)
 
     def forward(self, views: Tensor) -> Tensor:
