@@ -38,8 +38,10 @@ class Notes(Progress):
 
 @pytest.fixture(scope="module", autouse=True)
 def rendered_once():
-    """Every export here would render the same samples."""
+    """Every export here would render the same samples, and more than it needs."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pipeline, "MOST_CROPS", 300)
+        patch.setattr(pipeline, "MOST_SCENES", 24)
         patch.setattr(samples, "render_crops", cache(samples.render_crops))
         patch.setattr(pipeline, "render_samples", cache(samples.render_samples))
         yield
