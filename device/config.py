@@ -63,7 +63,7 @@ class CameraSettings(Settings):
     device: Annotated[int, Field(ge=0)] | str = 0
     width: Annotated[int, Field(ge=80, le=4000)] = 640
     height: Annotated[int, Field(ge=80, le=4000)] = 480
-    exposure: float = 100  # in the driver's units; V4L2 counts tenths of a millisecond
+    exposure: float = 100  # in tenths of a millisecond
     focus: float | None = None  # in the driver's units; left out, the lens stays where it is
     pixel_format: Literal["MJPG", "YUYV"] | None = None  # left out, the driver chooses
     stale_frames: Annotated[int, Field(ge=1, le=30)] = 4

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 
-from numbra.ball.pipeline import BallTrace
 from numbra.device.config import Config
 from numbra.device.game.commands import OperatorCommands
 from numbra.device.journal.journal import Journal
@@ -52,10 +51,6 @@ class Caller(ABC):
     @property
     def live_view(self) -> Picture | None:
         return None
-
-    @property
-    @abstractmethod
-    def last_ball(self) -> BallTrace | None: ...
 
     def run(self, go_on: Callable[[], bool]) -> None:
         """Work while `go_on` says so, and leave the hardware at rest, whatever ends the work."""

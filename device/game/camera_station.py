@@ -7,7 +7,6 @@ and wait their turn in the journal.
 from collections.abc import Generator
 from typing import Protocol
 
-from numbra.ball.pipeline import BallTrace
 from numbra.device.config import Config
 from numbra.device.game.arrivals import Arrivals, already_drawn
 from numbra.device.game.caller import Caller
@@ -54,7 +53,6 @@ class CameraStation(Caller):
         self._arrivals = Arrivals(journal, self._keep_look, f"model:{recognizer.name}", recognizer.sha256)
         self._commands = CameraCommands(journal, self.reader.numbers, self._arrivals.note_typed)
         self._frame: Frame | None = None
-        self._last: BallTrace | None = None
         self._watch: tuple[int, int] | None = None  # the game and the connection to the camera that are being watched
         self._trouble: str | None = None  # as last reported
         self._has_ended = False
@@ -68,10 +66,6 @@ class CameraStation(Caller):
     @property
     def live_view(self) -> Picture | None:
         return self._frame.pixels if self._frame else None
-
-    @property
-    def last_ball(self) -> BallTrace | None:
-        return self._last
 
     def _rest(self) -> None:
         self._frames.close()
@@ -128,7 +122,6 @@ class CameraStation(Caller):
         picture, reading = cut_out(sighting)
         look = journal.looks.record(stop, reading, sum(trace.watch.milliseconds.values()))
         self._pictures.save(look, [picture])
-        self._last = trace
         compare_with_shadow(journal, self.reader, self._shadow, look, [picture], reading)
 
     def _advance(self, game: Game) -> str:

@@ -64,7 +64,6 @@ class Inspector:
         self.reader, self._shadow = reader, shadow
         self._empty_pockets = EmptyPockets(journal.db.path)
         self.agreeing = 2 if settings.mode == "safe" else 1
-        self.last_ball: BallTrace | None = None
 
     def inspect(self, stop: int | None, in_game: bool = True) -> Finding:
         """Journal each look under `stop`, which is None while in doubt. Outside a game, any ball will do unread."""
@@ -98,8 +97,6 @@ class Inspector:
         if known_empty:
             trace.reading = BallReading(code=Code.NO_BALL, reason="the pocket looks as it does when it is empty")
         has_ball = trace.reading.code is not Code.NO_BALL
-        if has_ball:
-            self.last_ball = trace
         look = self._journal.looks.record(stop, trace.reading, 1e3 * (perf_counter() - start))
         self._pictures.keep(look, frames, wanted=has_ball and stop is not None)
         if stop is not None and not known_empty:

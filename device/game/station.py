@@ -6,7 +6,6 @@ All that matters is in the journal, so the same steps serve a fresh start, a res
 import math
 import time
 
-from numbra.ball.pipeline import BallTrace
 from numbra.device.config import Config
 from numbra.device.game.arrivals import already_drawn
 from numbra.device.game.caller import BUSY_LINK_S, Caller
@@ -40,10 +39,6 @@ class Station(Caller):
         self._settled, self._faults, self._dwell_until = False, 0, -math.inf
         self._gate_shut_at: int | None = None
         self._gate_opened_at = journal.position().stop
-
-    @property
-    def last_ball(self) -> BallTrace | None:
-        return self.inspector.last_ball
 
     def _work(self) -> bool:
         try:

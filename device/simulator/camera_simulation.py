@@ -53,7 +53,7 @@ def simulate_camera(
         0
     """
     settings, overrides, halls = settings or RigSettings(), overrides or Overrides(), list[SimulatedHall]()
-    with tempfile.TemporaryDirectory(prefix="numbra-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="numbra-", ignore_cleanup_errors=True) as scratch:
         config = overrides.apply(_config(Path(scratch) / "station.db", settings))
 
         def build(journal: Journal, shadow: Reader | None) -> CameraStation:

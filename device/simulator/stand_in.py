@@ -1,13 +1,16 @@
 """Stand-ins for the people at a station: an operator who looks at the carousel, and an installer."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from numbra.device.hardware.doctor import Question
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.records import STATION, Hold, HoldCode, State
 from numbra.device.journal.requests import Action, Request
-from numbra.device.simulator.remote import RemoteRig
-from numbra.device.simulator.rig import Rig
+
+if TYPE_CHECKING:  # they need a pty, and the camera simulator must run without one
+    from numbra.device.simulator.remote import RemoteRig
+    from numbra.device.simulator.rig import Rig
 
 
 class StandIn:
@@ -38,7 +41,7 @@ def end_open_game(journal: Journal) -> None:
         journal.want_start(True)
 
 
-def answer_hold(rig: Rig | RemoteRig, journal: Journal, hold: Hold) -> Request:
+def answer_hold(rig: "Rig | RemoteRig", journal: Journal, hold: Hold) -> Request:
     number, broadcast = rig.balls_in_sight()
     game = journal.game()
     if hold.code is HoldCode.POSITION:
@@ -59,7 +62,7 @@ def _movement(journal: Journal, stop: int, reading: int | None, broadcast: int |
     return "moved" if last and last.state is State.EMPTY and reading is not None else "stayed"
 
 
-def answer_doctor(rig: Rig, question: Question) -> bool:
+def answer_doctor(rig: "Rig", question: Question) -> bool:
     if question in (Question.GATE_OPEN, Question.GATE_SHUT):
         return rig.mechanics.gate_is(opened=question is Question.GATE_OPEN)
     return question is Question.WRITE_SETTINGS or rig.balls_in_sight() == [None, None]
