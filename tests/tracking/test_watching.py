@@ -49,6 +49,11 @@ def test_no_ball_is_lost_or_doubled_in_an_ordinary_room(reader, film, room, scri
     assert told(reader.watch_balls(film(*script, room=room))) == expected
 
 
+def test_a_ball_that_fills_the_view_from_the_start_is_read_though_the_frame_cuts_its_rim(reader, shoot):
+    picture = shoot(47)[0][28:-28, 28:-28]
+    assert told(reader.watch_balls([picture] * 15)) == [47]
+
+
 def test_two_frames_a_second_are_enough(reader, film):
     frames = film(0.5, 47, 2.0, "take", 1.0, -23, 2.0, 72, 2.0)[::5]
     assert told(reader.watch_balls(frames)) == [47, "unread", 72]

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from numbra.ball.finding import BALL, LARGE_CIRCLES, choose_balls, judge_circles, overlap
+from numbra.ball.finding import BALL, CERTAIN, FILLING, LARGE_CIRCLES, choose_balls, judge_circles, overlap
 from numbra.ball.method import Method
 from numbra.ball.pipeline import trace_outline
 from numbra.frontend.arrays import Array, Picture
@@ -139,7 +139,8 @@ class Detector:
     def _is_part_of_room(self, picture: Picture, circle: Outline) -> bool:
         """Return whether the first frame showed this, and no ball there: one ball of a set is much like another."""
         assert self._room
-        if any(overlap(circle, place) for place in self._first_places):
+        fills_view = circle.belief > CERTAIN and circle.radius > FILLING * min(picture.shape[:2])
+        if fills_view or any(overlap(circle, place) for place in self._first_places):
             return False
         return self._room.likeness(picture, circle) > PART_OF_ROOM
 
