@@ -3,12 +3,13 @@
 import numpy as np
 
 from numbra.frontend.arrays import Array, Picture
-from numbra.frontend.ball.outline import sample
+from numbra.frontend.ball.outline import Outline, sample
 from numbra.frontend.image import to_colour
 
 RADII = np.linspace(0.86, 1.14, 11)
 SIDEWAYS = np.exp(0.03j * np.array([-1, 1]))  # two spokes a direction, as far apart as the two ends of a step
-SPOKES = SIDEWAYS[:, None, None] * RADII[:, None] * np.exp(2j * np.pi * np.arange(32) / 32)
+DIRECTIONS = np.exp(2j * np.pi * np.arange(32) / 32)
+SPOKES = SIDEWAYS[:, None, None] * RADII[:, None] * DIRECTIONS
 LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 12)
 LEAST_STEP = 0.04
 
@@ -24,6 +25,13 @@ def rim_shares(picture: Picture, centres: Array, radii: Array) -> Array:
     step = (outward - 2 * sideways)[:, 2:-2].max(1)
     shading = outward.min(1)
     return np.asarray(np.mean(step - 2 * shading > LEAST_STEP, 1))
+
+
+def share_in_picture(picture: Picture, circle: Outline) -> float:
+    """Return the share of a circle's rim that the picture's edges do not cut off."""
+    height, width = picture.shape[:2]
+    rim = circle.centre + circle.radius * DIRECTIONS
+    return float(np.mean((rim.real >= 0) & (rim.real < width) & (rim.imag >= 0) & (rim.imag < height)))
 
 
 def _largest_channel(change: Array) -> Array:

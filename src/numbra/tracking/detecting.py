@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from numbra.ball.finding import BALL, CERTAIN, FILLING, LARGE_CIRCLES, choose_balls, judge_circles, overlap
+from numbra.ball.finding import BALL, LARGE_CIRCLES, choose_balls, judge_circles, overlap
 from numbra.ball.method import Method
 from numbra.ball.pipeline import trace_outline
 from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.face import Face
 from numbra.frontend.ball.outline import Outline
-from numbra.frontend.ball.rim import rim_shares
+from numbra.frontend.ball.rim import rim_shares, share_in_picture
 from numbra.frontend.ball.rolling import SAME_POSE
 from numbra.frontend.ball.scene import BallScene
 from numbra.frontend.changes import Changes, Thumbnail
@@ -132,15 +132,15 @@ class Detector:
         for circle, rim in zip(circles, rims.tolist(), strict=True):
             weight = circle.belief * math.exp(RIM_WEIGHT * (rim - USUAL_RIM))
             belief = weight / (weight + 1 - circle.belief)
-            if belief > FAINT and (rim >= PLAIN_RIM or not self._is_part_of_room(scene.merged, circle)):
+            is_round = rim > PLAIN_RIM * share_in_picture(scene.merged, circle)
+            if belief > FAINT and (is_round or not self._is_part_of_room(scene.merged, circle)):
                 judged.append(replace(circle, belief=belief))
         return judged
 
     def _is_part_of_room(self, picture: Picture, circle: Outline) -> bool:
         """Return whether the first frame showed this, and no ball there: one ball of a set is much like another."""
         assert self._room
-        fills_view = circle.belief > CERTAIN and circle.radius > FILLING * min(picture.shape[:2])
-        if fills_view or any(overlap(circle, place) for place in self._first_places):
+        if any(overlap(circle, place) for place in self._first_places):
             return False
         return self._room.likeness(picture, circle) > PART_OF_ROOM
 
