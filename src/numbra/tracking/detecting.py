@@ -14,7 +14,7 @@ from numbra.ball.pipeline import trace_outline
 from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.face import Face
 from numbra.frontend.ball.outline import Outline
-from numbra.frontend.ball.rim import rim_shares
+from numbra.frontend.ball.rim import rim_shares, share_in_picture
 from numbra.frontend.ball.rolling import SAME_POSE
 from numbra.frontend.ball.scene import BallScene
 from numbra.frontend.changes import Changes, Thumbnail
@@ -132,7 +132,8 @@ class Detector:
         for circle, rim in zip(circles, rims.tolist(), strict=True):
             weight = circle.belief * math.exp(RIM_WEIGHT * (rim - USUAL_RIM))
             belief = weight / (weight + 1 - circle.belief)
-            if belief > FAINT and (rim >= PLAIN_RIM or not self._is_part_of_room(scene.merged, circle)):
+            is_round = rim > PLAIN_RIM * share_in_picture(scene.merged, circle)
+            if belief > FAINT and (is_round or not self._is_part_of_room(scene.merged, circle)):
                 judged.append(replace(circle, belief=belief))
         return judged
 
