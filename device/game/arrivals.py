@@ -116,19 +116,21 @@ class Arrivals:
             self._take_again(sighting, own, seen)
         elif stage.is_screen(sighting.place) and number in journal.taken_numbers(now.game):
             pass
-        elif self._has_arrived(sighting, stage):
+        elif self._has_arrived(sighting):
             self._take_arrival(sighting, None)
         elif not self._is_accounted_for(sighting, stage):
             self._record(sighting, Doubt.UNSEEN, f"ball {number} {NOT_SEEN}")
         self._between_games.discard(number)
         journal.sightings.put_in_view(InView(sighting.place, number, now.game, now.stops.get(sighting.ball)))
 
-    def _has_arrived(self, sighting: Sighting, stage: Stage) -> bool:
+    def _has_arrived(self, sighting: Sighting) -> bool:
         number = sighting.reading.guess
         if sighting.news not in (News.CALLED, News.READ_LATE) or number == self._last_number:
             return False
-        known = self._journal.sightings.in_view_at(sighting.place)
-        was_only_hidden = known is not None and known.number == number and stage.is_beside(sighting.place)
+        sightings, place = self._journal.sightings, sighting.place
+        known = sightings.in_view_at(place)
+        lay_there = (known is not None and known.number == number) or sightings.has_lain_at(place, number)
+        was_only_hidden = lay_there and sightings.stage().is_beside(place)  # the watcher's stage now includes it
         return (sighting.arrived or sighting.ball in self._now.arrived) and not was_only_hidden
 
     def _is_accounted_for(self, sighting: Sighting, stage: Stage) -> bool:
@@ -144,7 +146,8 @@ class Arrivals:
         if not stage.is_beside(sighting.place):  # here, the last game's ball may have been drawn again unseen
             return known is not None and has_stayed and known.game == game
         is_moved = (sighting.news is News.REPEATED and is_known) or number == self._last_number
-        return has_stayed or is_moved or stage.is_behind(sighting.place)
+        is_spare = not sighting.arrived and journal.sightings.has_lain_at(sighting.place, number)
+        return has_stayed or is_moved or is_spare or stage.is_behind(sighting.place)
 
     def _take_arrival(self, sighting: Sighting, held: Pocket | None) -> None:
         """Take a ball that arrived and reads. It may have been `held` until now."""

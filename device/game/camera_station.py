@@ -21,7 +21,6 @@ from numbra.reader import Reader
 from numbra.tracking.detecting import Detector
 from numbra.tracking.looks import Detecting
 from numbra.tracking.news import Sighting
-from numbra.tracking.stage import REMEMBERED, Stage
 from numbra.tracking.watcher import Watcher, cut_out
 
 MISSED = "balls may have been missed; compare the rack with the board, and type any that is not there"
@@ -48,8 +47,7 @@ class CameraStation(Caller):
         super().__init__(config, journal)
         self._camera, self._frames, self._shadow = camera, camera.__iter__(), shadow
         method, recognizer = self.reader.method, self.reader.recognizer
-        stage = Stage(journal.sightings.last_shown(REMEMBERED))
-        self._watcher = Watcher(detector or Detector(method), method.rules, stage)
+        self._watcher = Watcher(detector or Detector(method), method.rules, journal.sightings.stage())
         self._arrivals = Arrivals(journal, self._keep_look, f"model:{recognizer.name}", recognizer.sha256)
         self._commands = CameraCommands(journal, self.reader.numbers, self._arrivals.note_typed)
         self._frame: Frame | None = None

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from numbra.device.journal.database import Database
 from numbra.frontend.ball.outline import Outline
+from numbra.tracking.stage import REMEMBERED, Stage
 
 SAME_PLACE = 1.0  # in radii
 
@@ -52,14 +53,15 @@ class Sightings:
             return Seen(stop, place, row["number"], row["doubt"] and Doubt(row["doubt"]), row["half_of"])
         return None
 
-    def last_shown(self, count: int) -> tuple[Outline, ...]:
+    def stage(self) -> Stage:
         """Return the places of the last balls that were drawn, or that arrived and wait for a reading."""
         select = """
             SELECT x, y, radius FROM sightings JOIN pockets USING (stop)
             WHERE state IN ('read', 'announced') OR (state = 'held' AND doubt = 'unread') ORDER BY stop DESC LIMIT ?
         """
-        unread = self._db.run("SELECT x, y, radius FROM in_view WHERE number IS NULL AND stop IS NULL")
-        return tuple(Outline(*row) for row in [*reversed(self._db.run(select, count)), *unread])[-count:]
+        unread = self._db.run("SELECT x, y, radius FROM in_view WHERE number IS NULL AND stop IS NULL AND NOT is_lost")
+        rows = [*reversed(self._db.run(select, REMEMBERED)), *unread]
+        return Stage(tuple(Outline(*row) for row in rows[-REMEMBERED:]))
 
     def numbers_read(self, game: int) -> set[int]:
         """Return what the camera read on the balls of a game that are drawn or held, whatever they were called as."""
@@ -70,18 +72,26 @@ class Sightings:
         return {number for (number,) in self._db.run(select, game) if number is not None}
 
     def in_view_at(self, place: Outline) -> InView | None:
-        for row in self._db.run(f"SELECT * FROM in_view WHERE {_NEAR}", *_reach(place)):
+        for row in self._db.run(f"SELECT * FROM in_view WHERE {_NEAR} AND NOT is_lost", *_reach(place)):
             return InView(Outline(row["x"], row["y"], row["radius"]), row["number"], row["game"], row["stop"])
         return None
 
+    def has_lain_at(self, place: Outline, number: int | None) -> bool:
+        """Return whether the last ball at a place had this number and was not drawn there, as a spare ball is not."""
+        select = f"""
+            SELECT 1 FROM in_view LEFT JOIN pockets USING (stop)
+            WHERE {_NEAR} AND in_view.number = ?4 AND coalesce(state, 'void') = 'void'
+        """
+        return bool(self._db.run(select, *_reach(place), number))
+
     def put_in_view(self, ball: InView) -> None:
         with self._db.transaction():
-            self.vacate(ball.place)
-            insert = "INSERT INTO in_view VALUES (?, ?, ?, ?, ?, ?)"
+            self._db.run(f"DELETE FROM in_view WHERE {_NEAR}", *_reach(ball.place))
+            insert = "INSERT INTO in_view (x, y, radius, number, game, stop) VALUES (?, ?, ?, ?, ?, ?)"
             self._db.run(insert, *_numbers(ball.place), ball.number, ball.game, ball.stop)
 
     def vacate(self, place: Outline) -> None:
-        self._db.run(f"DELETE FROM in_view WHERE {_NEAR}", *_reach(place))
+        self._db.run(f"UPDATE in_view SET is_lost = 1 WHERE {_NEAR}", *_reach(place))
 
 
 _NEAR = "(x - ?1) * (x - ?1) + (y - ?2) * (y - ?2) < ?3 * ?3"

@@ -136,3 +136,27 @@ def test_the_draws_of_each_game_are_the_balls_that_were_drawn_in_it(scripted_roo
         night.run()
         assert {game: [draw.number for draw in journal.draws(game)] for game in night.drawn} == night.drawn
         assert (len(night.drawn), len(journal.draws()), night.holds_without_ball) == (3, 12, 0)
+
+
+class SpareLostFromSight(Night):
+    """The camera loses a spare ball, as in poor light, and finds it only after the watch has begun anew."""
+
+    def _play(self):
+        room = self.room
+        room.balls = {room.SPARE: (spare := room.Thing(45, 45))}
+        yield from self._attend()
+        self.drawn[self.journal.last_game()] = [41, 42]
+        for number in (41, 42):
+            yield from self._plainly(number)
+        del room.balls[room.SPARE]
+        yield from room.wait(2)
+        yield from self._break()
+        room.balls[room.SPARE] = spare
+        yield from self._attend()
+
+
+@pytest.mark.parametrize("seed", [0, 1], ids=["drop", "kill"])
+def test_a_spare_ball_that_was_out_of_sight_for_a_while_is_not_called(scripted_room, tmp_path, seed):
+    with own_journal(tmp_path / "station.db", simulated=False, linked=False) as journal:
+        SpareLostFromSight(scripted_room, journal, random.Random(seed)).run()
+        assert [draw.number for draw in journal.draws()] == [41, 42]

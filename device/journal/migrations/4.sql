@@ -19,7 +19,8 @@ CREATE TABLE in_view (
     radius REAL NOT NULL,
     number INTEGER,
     game INTEGER NOT NULL,  -- the last in which it was seen
-    stop INTEGER
+    stop INTEGER,
+    is_lost INTEGER NOT NULL DEFAULT 0  -- it has left, or the camera has lost sight of it
 );
 
 -- What the monitor shows until the operator dismisses it.

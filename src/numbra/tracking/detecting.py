@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from numbra.ball.finding import BALL, LARGE_CIRCLES, choose_balls, judge_circles, overlap
+from numbra.ball.finding import BALL, FILLING, LARGE_CIRCLES, choose_balls, judge_circles, overlap
 from numbra.ball.method import Method
 from numbra.ball.pipeline import trace_outline
 from numbra.frontend.arrays import Array, Picture
@@ -132,7 +132,8 @@ class Detector:
         for circle, rim in zip(circles, rims.tolist(), strict=True):
             weight = circle.belief * math.exp(RIM_WEIGHT * (rim - USUAL_RIM))
             belief = weight / (weight + 1 - circle.belief)
-            is_round = rim > PLAIN_RIM * share_in_picture(scene.merged, circle)
+            fills_view = circle.radius > FILLING * max(scene.merged.shape[:2])
+            is_round = rim > PLAIN_RIM * (share_in_picture(scene.merged, circle) if fills_view else 1)
             if belief > FAINT and (is_round or not self._is_part_of_room(scene.merged, circle)):
                 judged.append(replace(circle, belief=belief))
         return judged
