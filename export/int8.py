@@ -2,20 +2,16 @@
 
 import logging
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
-from numbra.datasets.ball.truth import UNLABELLED
+from numbra.evaluation import hits
 from numbra.export.graphs import run_graph
 from numbra.export.samples import Labelled
 from numbra.frontend.arrays import Array
-from numbra.frontend.ball.judgement import CLASS_GROUPS
-from numbra.frontend.sudoku.content import CONTENT, DIGIT
 from numbra.model.graph_file import as_model
 from numbra.model.networks import BATCH
 from numbra.model.onnx_graph import folded
@@ -24,21 +20,12 @@ from numbra.model.signatures import SIGNATURES
 MAX_ACCURACY_DROP = 0.005
 RANGE_SAMPLES = 1024  # on which the range of each layer's values is measured
 
-
-def _class_hits(outputs: Array, labels: Array, groups: tuple[slice, ...]) -> Array:
-    """Return for each label whether it is the best class in its group of outputs."""
-    best = np.stack([outputs[:, group].argmax(1) for group in groups], 1)
-    classes = labels[:, : len(groups)]
-    return np.asarray((best == classes)[classes != UNLABELLED])
-
-
-# The networks that are faster in integers, and which of their outputs are right. The page network is not.
-HITS: dict[str, Callable[[Array, Array], Array]] = {
-    "outline": lambda outputs, labels: (outputs[:, 0] > 0) == labels[:, 0],
-    "finder": lambda outputs, labels: (outputs[:, :, 1].mean(1) > 0) == labels[:, 0],
-    "digits": lambda outputs, labels: outputs.argmax(1) == labels,
-    "judge": lambda outputs, labels: _class_hits(outputs, labels[:, 0], CLASS_GROUPS),
-    "cells": lambda outputs, labels: _class_hits(outputs, labels, (CONTENT, DIGIT)),
+HITS: dict[str, hits.Hits] = {  # of the networks that are faster in integers; the page network is not
+    "outline": hits.outline_hits,
+    "finder": hits.finder_hits,
+    "digits": hits.class_hits,
+    "judge": hits.judge_hits,
+    "cells": hits.cells_hits,
 }
 
 

@@ -34,6 +34,7 @@ def render_samples(fonts: Fonts, crops: int, scenes: int) -> dict[str, Labelled]
         balls.add_outlines(scene)
         balls.add_prints(scene)
     arrays = balls.arrays()
+    arrays["views_labels"] = arrays["views_labels"][:, 0]  # the others are of the view turned or mirrored
     arrays |= cell_samples(fonts, scenes // SCENES_A_PAGE, rng)
     arrays |= cell_samples(fonts, 2, rng, shipped_model().networks.cells)
     arrays["crops"], arrays["crops_labels"] = render_crops(fonts, crops, SEED)

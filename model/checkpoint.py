@@ -92,9 +92,8 @@ def load_checkpoint(path: Path) -> Checkpoint:
 def load_progress(path: Path) -> tuple[dict[str, dict[str, torch.Tensor]], dict[str, Any]]:
     """Return the bare weights of each network of a run, which may be a user's own, and how far it has got."""
     stored = _read(path)
-    return {name: network.get("weights", {}) for name, network in stored["networks"].items()}, stored.get(
-        "progress", {}
-    )
+    weights = {name: network.get("weights", {}) for name, network in stored["networks"].items()}
+    return weights, stored.get("progress", {})
 
 
 def _trained(path: Path, name: str, stored: dict[str, Any]) -> Trained:

@@ -1,4 +1,4 @@
-"""How each network is scored against its labels: a loss, and which of its outputs are right."""
+"""The loss of each network against its labels."""
 
 import math
 
@@ -80,36 +80,3 @@ def _roles_loss(network: PageNet, tables: Tensor, roles: Tensor) -> Tensor:
         pairs, (given[:, :, None] == given[:, None]).float(), both, reduction="sum"
     )
     return losses[-1] + 0.3 * (torch.stack(losses[:-1]).sum() + kinds / 50)
-
-
-def _class_hits(logits: Tensor, classes: Tensor) -> Tensor:
-    """Return for each labelled sample whether its best class is the true one."""
-    return (logits.argmax(-1) == classes)[classes != UNLABELLED]
-
-
-def digits_hits(logits: Tensor, labels: Tensor) -> Tensor:
-    return _class_hits(logits, labels)
-
-
-def outline_hits(outputs: Tensor, labels: Tensor) -> Tensor:
-    """A ball is told from any other circle."""
-    return (outputs[:, 0] > 0) == (labels[:, 0] > 0)
-
-
-def finder_hits(outputs: Tensor, labels: Tensor) -> Tensor:
-    """A print is told from any other ink."""
-    return (outputs[:, :, 1].mean(1) > 0) == (labels[:, 0] > 0)
-
-
-def judge_hits(outputs: Tensor, labels: Tensor) -> Tensor:
-    """The kind, the digits, the mark and the letter each count."""
-    return torch.cat([_class_hits(outputs[:, group], labels[:, at]) for at, group in enumerate(CLASS_GROUPS)])
-
-
-def cells_hits(outputs: Tensor, labels: Tensor) -> Tensor:
-    """The content and the digit each count."""
-    return torch.cat([_class_hits(outputs[:, CONTENT], labels[:, 0]), _class_hits(outputs[:, DIGIT], labels[:, 1])])
-
-
-def page_hits(logits: Tensor, roles: Tensor) -> Tensor:
-    return _class_hits(logits, roles)

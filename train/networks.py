@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from torch import Tensor, nn
 
+from numbra.evaluation import hits
 from numbra.train import ball_variation, cell_variation, losses
 from numbra.train.crop_variation import vary_crops
 from numbra.train.sources import Source
@@ -38,7 +39,7 @@ class Network:
     diets: tuple[Diet, ...]
     vary: Callable[[Tensor, Tensor, float], tuple[Tensor, Tensor]]
     loss: Callable[[nn.Module, Tensor, Tensor], Tensor]
-    hits: Callable[[Tensor, Tensor], Tensor]
+    hits: hits.Hits
     from_scratch: Schedule
     fine_tuning: Schedule
     batch_size: int = 128
@@ -53,7 +54,7 @@ NETWORKS = {
         diets=(Diet(Source.SCENES, 1, 70),),
         vary=ball_variation.vary_rings,
         loss=losses.outline_loss,
-        hits=losses.outline_hits,
+        hits=hits.outline_hits,
         from_scratch=Schedule(17_500, 5e-3),
         fine_tuning=Schedule(700, 1e-3, drawn_back=0.3),
     ),
@@ -61,7 +62,7 @@ NETWORKS = {
         diets=(Diet(Source.SCENES, 1, 70),),
         vary=ball_variation.vary_fans,
         loss=losses.finder_loss,
-        hits=losses.finder_hits,
+        hits=hits.finder_hits,
         from_scratch=Schedule(17_500, 5e-3),
         fine_tuning=Schedule(700, 1e-3, drawn_back=0.3),
     ),
@@ -69,7 +70,7 @@ NETWORKS = {
         diets=(Diet(Source.GLYPHS, 0.4, 6), Diet(Source.SCENES, 0.2, 30), Diet(Source.SEARCHED_SCENES, 0.4, 30)),
         vary=vary_crops,
         loss=losses.digits_loss,
-        hits=losses.digits_hits,
+        hits=hits.class_hits,
         from_scratch=Schedule(24_000, 4e-3),
         fine_tuning=Schedule(1000, 4e-4),
         batch_size=256,
@@ -79,7 +80,7 @@ NETWORKS = {
         diets=(Diet(Source.SCENES, 0.25, 50), Diet(Source.SEARCHED_SCENES, 0.75, 50)),
         vary=ball_variation.vary_views,
         loss=losses.judge_loss,
-        hits=losses.judge_hits,
+        hits=hits.judge_hits,
         from_scratch=Schedule(50_000, 5e-3),
         fine_tuning=Schedule(2000, 1e-3, drawn_back=0.3),
     ),
@@ -87,7 +88,7 @@ NETWORKS = {
         diets=(Diet(Source.GRIDS, 1, 280),),
         vary=cell_variation.vary_patches,
         loss=losses.cells_loss,
-        hits=losses.cells_hits,
+        hits=hits.cells_hits,
         from_scratch=Schedule(24_000, 5e-3),
         fine_tuning=Schedule(2000, 1e-3),
     ),
@@ -95,7 +96,7 @@ NETWORKS = {
         diets=(Diet(Source.JUDGED_GRIDS, 1, 21),),
         vary=cell_variation.vary_tables,
         loss=losses.page_loss,
-        hits=losses.page_hits,
+        hits=hits.class_hits,
         from_scratch=Schedule(14_400, 5e-3),
         fine_tuning=Schedule(1200, 1e-3),
         batch_size=16,

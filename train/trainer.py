@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import lightning
@@ -133,22 +134,13 @@ class Run(lightning.LightningModule):
         side = list(self._feed.validation)[dataloader_idx]
         torch.manual_seed(batch_idx)
         inputs, labels = network.vary(batch[0].clone(), batch[1].clone(), 0)
-        hits = network.hits(module(inputs), labels)
+        hits = labels.new_tensor(network.hits(module(inputs).numpy(force=True), labels.numpy(force=True)))
         self._measure(f"{side}_loss", network.loss(module, inputs, labels), len(labels))
         self._measure(f"{side}_accuracy", hits.float().mean().nan_to_num(), max(len(hits), 1))
 
     def _measure(self, metric: str, value: Tensor, count: int) -> None:
-        name = f"{self.job.name}/{metric}"
-        self.log(
-            name,
-            value,
-            on_step=False,
-            on_epoch=True,
-            batch_size=count,
-            sync_dist=True,
-            add_dataloader_idx=False,
-            logger=False,
-        )
+        log_mean = partial(self.log, on_step=False, on_epoch=True, sync_dist=True, logger=False)
+        log_mean(f"{self.job.name}/{metric}", value, batch_size=count, add_dataloader_idx=False)
 
     def on_train_epoch_end(self) -> None:
         job, history, module = self.job, self.history, self.networks[self.job.name]
