@@ -7,7 +7,7 @@ demo: .venv/base
 	$(BIN)/numbra demo
 
 test: .venv/dev
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -n 2 --dist loadfile
 
 # Torch is left out, as its lowest version is a download of several gigabytes.
 test-lowest: .venv/dev

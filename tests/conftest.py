@@ -31,13 +31,6 @@ from numbra.frontend.ball.outline import Outline
 from numbra.frontend.image import save_picture
 from numbra.tracking.looks import Detection, Look, Read
 
-LONGEST_FILES = ("test_training.py", "test_shared_data.py")
-
-
-def pytest_collection_modifyitems(items):
-    """Start the longest files first, so that one process is not left with them at the end."""
-    items.sort(key=lambda item: item.path.name not in LONGEST_FILES)
-
 
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
