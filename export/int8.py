@@ -2,7 +2,6 @@
 
 import logging
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 import onnx
@@ -12,10 +11,10 @@ from numbra.evaluation import hits
 from numbra.export.graphs import run_graph
 from numbra.export.samples import Labelled
 from numbra.frontend.arrays import Array
-from numbra.model.graph_file import as_model
 from numbra.model.networks import BATCH
 from numbra.model.onnx_graph import folded
 from numbra.model.signatures import SIGNATURES
+from numbra.progress import Progress
 
 MAX_ACCURACY_DROP = 0.005
 RANGE_SAMPLES = 1024  # on which the range of each layer's values is measured
@@ -29,12 +28,6 @@ HITS: dict[str, hits.Hits] = {  # of the networks that are faster in integers; t
 }
 
 
-@dataclass(frozen=True)
-class Quantised:
-    graph: onnx.GraphProto
-    accuracy_drop: float
-
-
 class _Batches(CalibrationDataReader):  # type: ignore[misc]
     def __init__(self, takes: str, inputs: Array) -> None:
         self._batches = ({takes: inputs[at : at + BATCH]} for at in range(0, len(inputs), BATCH))
@@ -43,15 +36,15 @@ class _Batches(CalibrationDataReader):  # type: ignore[misc]
         return next(self._batches, None)
 
 
-def quantise(name: str, graph: onnx.GraphProto, samples: Labelled) -> Quantised:
-    model = folded(as_model(graph))
+def quantise(name: str, graph: bytes, samples: Labelled, progress: Progress) -> tuple[bytes | None, str]:
+    """Return a network in eight bits, unless that costs too much, and what the card says of it."""
+    model = folded(onnx.load_from_string(graph))
     with tempfile.TemporaryDirectory() as scratch:
-        floats, integers = Path(scratch) / "floats.onnx", Path(scratch) / "integers.onnx"
-        onnx.save(model, floats)
+        integers = Path(scratch) / "integers.onnx"
         logging.disable(logging.WARNING)  # advice to preprocess, which `folded` has done
         try:
             quantize_static(
-                floats,
+                model,
                 integers,
                 _Batches(SIGNATURES[name].takes, samples.inputs[:RANGE_SAMPLES]),
                 per_channel=True,
@@ -61,9 +54,12 @@ def quantise(name: str, graph: onnx.GraphProto, samples: Labelled) -> Quantised:
             )
         finally:
             logging.disable(logging.NOTSET)
-        small = onnx.load(integers).graph
+        small = integers.read_bytes()
     before, after = (HITS[name](run_graph(name, each, samples.inputs), samples.labels) for each in (graph, small))
-    return Quantised(small, float(before.mean() - after.mean()))
+    if (drop := before.mean() - after.mean()) <= MAX_ACCURACY_DROP:
+        return small, f"{drop:.2%}"
+    progress.note(f"The {name} network stays in floats, as int8 costs it {drop:.2%} of accuracy.")
+    return None, f"{drop:.2%}, over the limit of {MAX_ACCURACY_DROP:.2%}, so it stays in floats"
 
 
 def _inner_layers(graph: onnx.GraphProto) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from onnx import GraphProto
+import onnx
 
 from numbra.arguments import PathName, check_whole, output_file
 from numbra.datasets.ball.make import Make, load_makes
@@ -14,9 +14,9 @@ from numbra.datasets.labels import Case, load_folder
 from numbra.errors import LabelError, UsageError
 from numbra.export.calibrating import Evidence, calibrate, fit_temperature
 from numbra.export.card import model_card
-from numbra.export.graphs import checked_graph, write_plain
-from numbra.export.int8 import HITS, MAX_ACCURACY_DROP, quantise
-from numbra.export.samples import FEWEST_SCENES, Labelled, render_samples
+from numbra.export.graphs import as_graph, check_parity, write_plain
+from numbra.export.int8 import HITS, quantise
+from numbra.export.samples import FEWEST_SCENES, render_samples
 from numbra.files import replace_file
 from numbra.model.checkpoint import Checkpoint, Trained, load_checkpoint
 from numbra.model.cnn import OnnxRecognizer
@@ -87,12 +87,15 @@ def export(
     scenes = min(MOST_SCENES, 50 + balls // 4) if int8 else FEWEST_SCENES
     samples = render_samples(evidence.fonts, min(MOST_CROPS, 1000 + 5 * balls), scenes)
 
-    plain = {name: checked_graph(name, each.module, samples[name].inputs) for name, each in gathered.networks.items()}
-    measured = {"Largest difference from torch": f"{max(each.difference for each in plain.values()):.1e}"}
-    graphs = {name: in_bytes(each.graph) for name, each in plain.items()}
+    plain = {name: as_graph(name, each.module, samples[name].inputs) for name, each in gathered.networks.items()}
+    measured = {"Largest difference from torch": f"{max(map(check_parity, plain, plain.values())):.1e}"}
+    graphs = {name: in_bytes(onnx.load_from_string(each.graph).graph) for name, each in plain.items()}
     for name in HITS if int8 else ():
-        small, measured[f"Accuracy of `{name}` lost to int8"] = _int8(name, plain[name].graph, samples[name], progress)
-        graphs[name] = small or graphs[name]
+        small, measured[f"Accuracy of `{name}` lost to int8"] = quantise(
+            name, plain[name].graph, samples[name], progress
+        )
+        if small:
+            graphs[name] = onnx.load_from_string(small).graph
 
     description = Description(recipe=_model_recipe(recipes, pictures))
 
@@ -105,8 +108,8 @@ def export(
 
     if split is not None:
         Path(split).mkdir(parents=True, exist_ok=True)
-        for name, checked in plain.items():
-            write_plain(Path(split), name, checked)
+        for name, frozen in plain.items():
+            write_plain(Path(split), name, frozen)
     path.parent.mkdir(parents=True, exist_ok=True)
     with replace_file(path) as file:
         file.write_bytes(join(graphs, description).SerializeToString())
@@ -138,16 +141,6 @@ def _gather(path: Path, progress: Progress) -> Checkpoint:
         if len(networks) == len(SIGNATURES):
             break
     return Checkpoint({name: networks[name] for name in SIGNATURES}, fonts)
-
-
-def _int8(name: str, graph: GraphProto, samples: Labelled, progress: Progress) -> tuple[GraphProto | None, str]:
-    """Return a network in eight bits, unless that costs too much, and what the card says of it."""
-    quantised = quantise(name, graph, samples)
-    cost = f"{quantised.accuracy_drop:.2%}"
-    if quantised.accuracy_drop <= MAX_ACCURACY_DROP:
-        return quantised.graph, cost
-    progress.note(f"The {name} network stays in floats, as int8 costs it {cost} of accuracy.")
-    return None, f"{cost}, over the limit of {MAX_ACCURACY_DROP:.2%}, so it stays in floats"
 
 
 def _model_recipe(recipes: dict[str, dict[str, Any]], pictures: list[Case]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 Formats 1 and 2 held the CNN alone, and release 0.2.0 had a file each for the print networks and the cell networks.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,11 @@ from numbra.errors import ModelError
 from numbra.files import replace_file
 from numbra.frontend.arrays import Array
 from numbra.frontend.crop import CROP_CONTRACT
+from numbra.model.description import FORMAT_2_NAMES
 from numbra.model.modules import MODULES
 
 CHECKPOINT_FORMAT = 3
-OLD_PARTS = {  # the stamp of each file of release 0.2.0, and what it called its networks
-    "numbra_prints": {"outline": "rings", "finder": "fans", "judge": "views"},
-    "numbra_cells": {"cells": "cells", "page": "pages"},
-}
+OLD_STAMPS = {"numbra_prints": ("outline", "finder", "judge"), "numbra_cells": ("cells", "page")}  # of release 0.2.0
 
 
 @dataclass(frozen=True)
@@ -42,18 +40,18 @@ class Trained:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """`fonts` is the folder of the user's fonts, and `progress` what an unfinished run needs to go on."""
+    """`fonts` is the folder of the user's fonts."""
 
     networks: dict[str, Trained]
     fonts: str | None = None
-    progress: dict[str, Any] = field(default_factory=dict)
 
 
-def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+def save_checkpoint(path: Path, checkpoint: Checkpoint, progress: dict[str, Any] | None = None) -> None:
+    """`progress` is what an unfinished run needs to go on."""
     networks = {name: _stored(trained) for name, trained in checkpoint.networks.items()}
     stamp = {"format": CHECKPOINT_FORMAT, "crop_contract": CROP_CONTRACT, "fonts": checkpoint.fonts}
     with replace_file(path) as draft, draft.open("wb") as file:
-        torch.save({"numbra": stamp, "networks": networks, "progress": checkpoint.progress}, file)
+        torch.save({"numbra": stamp, "networks": networks, "progress": progress}, file)
 
 
 def _stored(trained: Trained) -> dict[str, Any]:
@@ -65,7 +63,8 @@ def _stored(trained: Trained) -> dict[str, Any]:
     return {"recipe": trained.recipe, "weights": weights}
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_checkpoint(path: Path) -> dict[str, Any]:
+    """Return what a checkpoint of any release stores, in today's layout."""
     try:
         stored = _migrated(torch.load(path, map_location="cpu", weights_only=True))
         version, contract = int(stored["numbra"]["format"]), stored["numbra"]["crop_contract"]
@@ -81,19 +80,12 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def load_checkpoint(path: Path) -> Checkpoint:
-    stored = _read(path)
+    stored = read_checkpoint(path)
     try:
         networks = {name: _trained(path, name, network) for name, network in stored["networks"].items()}
     except (KeyError, AttributeError, RuntimeError, TypeError, ValueError) as error:
         raise ModelError(f"{path}: its weights are missing, or are not those of numbra's networks") from error
-    return Checkpoint(networks, stored["numbra"].get("fonts"), stored.get("progress", {}))
-
-
-def load_progress(path: Path) -> tuple[dict[str, dict[str, torch.Tensor]], dict[str, Any]]:
-    """Return the bare weights of each network of a run, which may be a user's own, and how far it has got."""
-    stored = _read(path)
-    weights = {name: network.get("weights", {}) for name, network in stored["networks"].items()}
-    return weights, stored.get("progress", {})
+    return Checkpoint(networks, stored["numbra"].get("fonts"))
 
 
 def _trained(path: Path, name: str, stored: dict[str, Any]) -> Trained:
@@ -116,9 +108,9 @@ def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
     def weights(prefix: str) -> dict[str, Any]:
         return {key.removeprefix(prefix): held for key, held in stored["state_dict"].items() if key.startswith(prefix)}
 
-    for key in stored.keys() & OLD_PARTS.keys():
-        recipe, parts = stored[key]["recipe"], OLD_PARTS[key]
-        networks = {name: {"recipe": recipe, "weights": weights(f"parts.{part}.")} for name, part in parts.items()}
+    for key in stored.keys() & OLD_STAMPS.keys():
+        recipe, names = stored[key]["recipe"], OLD_STAMPS[key]
+        networks = {name: {"recipe": recipe, "weights": weights(f"parts.{FORMAT_2_NAMES[name]}.")} for name in names}
         return {"numbra": {"format": stored[key]["format"], "crop_contract": 1}, "networks": networks}
     stamp = stored["numbra"]
     if stamp["format"] >= CHECKPOINT_FORMAT:

@@ -1,5 +1,6 @@
 """What an ONNX file says about itself, as JSON under one metadata key."""
 
+import zlib
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
@@ -11,7 +12,7 @@ from numbra.model.recognizer import Calibration
 
 METADATA_KEY = "numbra"
 MODEL_FORMAT = 3
-FORMAT_2_NAMES = {"rings": "outline", "fans": "finder", "views": "judge", "cells": "cells", "pages": "page"}
+FORMAT_2_NAMES = {"outline": "rings", "finder": "fans", "judge": "views", "cells": "cells", "page": "pages"}
 
 
 class _Versioned(BaseModel):
@@ -29,6 +30,10 @@ class Description(_Versioned):
     # Format 2 had only the CNN in its graph, and kept the others here, compressed, under the names of their inputs.
     prints: dict[str, bytes] = Field(default={}, exclude=True)
     cells: dict[str, bytes] = Field(default={}, exclude=True)
+
+    def packed_graphs(self) -> dict[str, bytes]:
+        packed = self.prints | self.cells
+        return {name: zlib.decompress(packed[old]) for name, old in FORMAT_2_NAMES.items() if old in packed}
 
     @property
     def recipes(self) -> dict[str, dict[str, Any]]:

@@ -42,10 +42,9 @@ def take_apart(model: ModelProto) -> dict[str, GraphProto]:
     """Return the plain graph of each network that `join` put into a model."""
     networks = {}
     for node in (node for node in model.graph.node if node.op_type == "If"):
-        graph = deepcopy(helper.get_node_attr_value(node, "then_branch"))
+        networks[node.name] = graph = deepcopy(helper.get_node_attr_value(node, "then_branch"))
         _rename_output(graph, SIGNATURES[node.name].gives)
         graph.input.append(_input(node.name))
-        networks[node.name] = graph
     return networks
 
 
@@ -54,17 +53,12 @@ def as_model(graph: GraphProto) -> ModelProto:
     return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="numbra")
 
 
-def _free_axes(name: str) -> list[str]:
-    """Each has a name of its own, as ONNX Runtime takes axes of one name to be of one length."""
-    signature = SIGNATURES[name]
-    return [f"{signature.takes}_{axis}" for axis in ("count", "rows", "columns")[: 1 + signature.free_axes]]
-
-
 def _input(name: str) -> onnx.ValueInfoProto:
+    """Each free axis has a name of its own, as ONNX Runtime takes axes of one name to be of one length."""
     signature = SIGNATURES[name]
+    free = [f"{signature.takes}_{axis}" for axis in ("count", "rows", "columns")[: 1 + signature.free_axes]]
     kind = helper.np_dtype_to_tensor_dtype(np.dtype(signature.dtype))
-    shape: list[str | int] = [*_free_axes(name), *signature.shape[signature.free_axes :]]
-    return helper.make_tensor_value_info(signature.takes, kind, shape)
+    return helper.make_tensor_value_info(signature.takes, kind, [*free, *signature.shape[signature.free_axes :]])
 
 
 def _output(name: str, graph: GraphProto, called: str) -> onnx.ValueInfoProto:
@@ -117,17 +111,10 @@ def in_bytes(network: GraphProto) -> GraphProto:
     return graph
 
 
-def weights_of(graph: GraphProto) -> dict[str, Array]:
-    """Return a graph's tensors by name, with those that it keeps in bytes multiplied out."""
-    weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    for name in [name.removesuffix(".steps") for name in weights if name.endswith(".steps")]:
-        weights[name] = weights.pop(f"{name}.steps") * weights.pop(f"{name}.scale")
-    return weights
-
-
 def with_weights(network: GraphProto, weights: Mapping[str, Array]) -> GraphProto:
-    """Return a graph all in floats, in which these weights take the place of those of the same names."""
-    tensors = {name: weights.get(name, values) for name, values in weights_of(network).items()}
-    nodes = [node for node in network.node if not any(name.endswith((".steps", ".floats")) for name in node.input)]
-    initializers = [numpy_helper.from_array(values, name) for name, values in tensors.items()]
-    return helper.make_graph(nodes, network.name, network.input, network.output, initializers)
+    """Return a graph in which these floats take the place of the weights of the same names, packed or not."""
+    replaced = {f"{name}{part}" for name in weights for part in ("", ".steps", ".scale", ".floats")}
+    nodes = [node for node in network.node if node.output[0] not in replaced]
+    tensors = [tensor for tensor in network.initializer if tensor.name not in replaced]
+    tensors += [numpy_helper.from_array(values, name) for name, values in weights.items() if values.dtype.kind == "f"]
+    return helper.make_graph(nodes, network.name, network.input, network.output, tensors)

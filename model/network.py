@@ -1,12 +1,9 @@
 """The CNN. Only training and export import this module, as it needs torch."""
 
-import torch
 from torch import Tensor, nn
 
-from numbra.frontend.arrays import Crops
 from numbra.frontend.classes import CLASSES
 from numbra.model.layers import block, channels
-from numbra.model.recognizer import Calibration, Scores
 
 
 class DigitNet(nn.Module):
@@ -25,17 +22,3 @@ class DigitNet(nn.Module):
     def forward(self, crops: Tensor) -> Tensor:
         logits: Tensor = self.head(self.features(crops.unsqueeze(1).float() / 255))
         return logits
-
-
-class TorchRecognizer:
-    """A network that has not been exported, as a `Recognizer`."""
-
-    name, sha256, calibration = "torch", "", Calibration()
-
-    def __init__(self, network: nn.Module) -> None:
-        self._network = network.eval()
-
-    def score(self, crops: Crops) -> Scores:
-        with torch.no_grad():
-            classes = self._network(torch.from_numpy(crops)).softmax(1).numpy()
-        return Scores(classes, classes.max(1, initial=0))

@@ -9,21 +9,20 @@ from torch import nn
 
 from numbra.frontend.arrays import Array
 from numbra.model.checkpoint import Frozen
-from numbra.model.graph_file import OPSET
+from numbra.model.graph_file import OPSET, as_model
 from numbra.model.modules import torch_networks
 from numbra.model.signatures import SIGNATURES
 
 LARGEST_FOLDED = 2**23  # weights in a tensor: more than in any layer of the widest networks
 
 
-def freeze(name: str, module: nn.Module, inputs: Array) -> Frozen:
-    """Return a module on the CPU as the graph of the network of that name, with torch's outputs for some inputs."""
-    inputs = inputs.astype(SIGNATURES[name].dtype)
+def freeze(name: str, module: nn.Module, inputs: Array, graph: onnx.GraphProto | None = None) -> Frozen:
+    """Return a module on the CPU as a graph, traced unless it is given, with torch's outputs for some inputs."""
     outputs = torch_networks({name: module}).run(name, inputs)
-    return Frozen(to_onnx(name, module).SerializeToString(), inputs, outputs)
+    return Frozen(as_model(graph or trace(name, module)).SerializeToString(), inputs, outputs)
 
 
-def to_onnx(name: str, module: nn.Module) -> onnx.ModelProto:
+def trace(name: str, module: nn.Module) -> onnx.GraphProto:
     """Return the graph of a module, with the signature of that name. Its weights keep their names."""
     signature = SIGNATURES[name]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
@@ -40,11 +39,10 @@ def to_onnx(name: str, module: nn.Module) -> onnx.ModelProto:
             verbose=False,
         )
     assert program is not None
-    model = _simplified(program.model_proto, set(module.state_dict()))
-    graph = model.graph
+    graph = _simplified(program.model_proto, set(module.state_dict())).graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
         del part.metadata_props[:]  # stack traces, with the exporting computer's paths
-    return model
+    return graph
 
 
 def folded(model: onnx.ModelProto) -> onnx.ModelProto:

@@ -1,11 +1,7 @@
 """Run a model's networks under ONNX Runtime."""
 
-import zlib
-from functools import partial
-
 import onnxruntime
 
-from numbra.frontend.arrays import Array
 from numbra.model.description import FORMAT_2_NAMES, Description
 from numbra.model.networks import Networks, Run
 from numbra.model.signatures import SIGNATURES
@@ -22,18 +18,13 @@ def open_session(graph: bytes, threads: int = 1) -> onnxruntime.InferenceSession
 
 
 def runner(session: onnxruntime.InferenceSession, takes: str, gives: str) -> Run:
-    return partial(_run, session, takes, [gives])
-
-
-def _run(session: onnxruntime.InferenceSession, takes: str, gives: list[str], inputs: Array) -> Array:
-    outputs: Array = session.run(gives, {takes: inputs})[0]
-    return outputs
+    return lambda inputs: session.run([gives], {takes: inputs})[0]
 
 
 def session_networks(session: onnxruntime.InferenceSession, description: Description, threads: int = 1) -> Networks:
     """Return the networks of a model: all six, or in the formats before 3, those that it has."""
     names = list(SIGNATURES) if description.format >= 3 else ["digits"]
     runs = {name: runner(session, SIGNATURES[name].takes, SIGNATURES[name].gives) for name in names}
-    for takes, graph in (description.prints | description.cells).items():
-        runs[FORMAT_2_NAMES[takes]] = runner(open_session(zlib.decompress(graph), threads), takes, "outputs")
+    for name, graph in description.packed_graphs().items():
+        runs[name] = runner(open_session(graph, threads), FORMAT_2_NAMES[name], "outputs")
     return Networks(runs)

@@ -26,6 +26,10 @@ class Signature:
     def blank(self, count: int) -> Array:
         return np.zeros((count, *self.shape), self.dtype)
 
+    def noise(self, count: int) -> Array:
+        levels = np.random.default_rng(0).random((count, *self.shape))
+        return np.asarray(levels * (255 if self.dtype is np.uint8 else 1), self.dtype)
+
 
 SIGNATURES = {
     "outline": Signature("rings", "circles", (*RING.shape, 3)),

@@ -29,9 +29,7 @@ def test_a_model_of_format_2_runs_the_networks_that_it_was_exported_from(file):
         for weights in (each.data for each in modules[name].parameters() if each.numel() >= 2000):
             step = weights.abs().amax(tuple(range(1, weights.ndim)), keepdim=True).clamp(min=1e-12) / 127
             weights.copy_((weights / step).round() * step)  # as that release stored them
-        signature = SIGNATURES[name]
-        levels = 255 if signature.dtype == np.uint8 else 1
-        inputs = (levels * np.random.default_rng(0).random((4, *signature.shape))).astype(signature.dtype)
+        inputs = SIGNATURES[name].noise(4)
         expected = torch_networks(modules).run(name, inputs)
         assert model.networks.run(name, inputs) == pytest.approx(expected, abs=5e-3), name
 

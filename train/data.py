@@ -14,7 +14,7 @@ from numbra.parallel import cores
 from numbra.train.networks import NETWORKS
 from numbra.train.plan import Job, Plan
 from numbra.train.real import Real
-from numbra.train.sources import Chunk, Renderer
+from numbra.train.sources import Chunk, Renderer, stacked
 from numbra.train.stream import Pool, draw_batch
 
 Batch = tuple[Tensor, Tensor]
@@ -37,8 +37,8 @@ class Feed:
 
         held_out = Renderer(plan.held_out, makes, (plan.seed, rank, 1), plan.pictures(True), folder / "held-out")
         rendered = [chunk for diet in diets for chunk in held_out.chunks(diet.source, job.name, trained, workers)]
-        sides = {"val": self._in_batches(rendered), "real": self._in_batches([real.validation])}
-        self.validation = {side: batches for side, batches in sides.items() if batches}
+        sides = {"val": stacked(rendered), "real": real.validation}
+        self.validation = {side: self._in_batches(chunk) for side, chunk in sides.items() if self._kind in chunk}
 
         renderer = Renderer(plan.fonts, makes, (plan.seed, rank, 0), plan.pictures(False), folder / "training")
         self._pools = [Pool(self._kind, iter([real.training]), 1)]
@@ -61,10 +61,9 @@ class Feed:
     def close(self) -> None:
         self._renderers.close()
 
-    def _in_batches(self, chunks: list[Chunk]) -> list[Batch]:
-        if not (chunks := [chunk for chunk in chunks if self._kind in chunk]):
-            return []
-        inputs = torch.from_numpy(np.concatenate([chunk[self._kind] for chunk in chunks]))
-        labels = torch.from_numpy(np.concatenate([chunk[f"{self._kind}_labels"] for chunk in chunks]))
-        size = self._job.batch_size
-        return list(zip(torch.split(inputs, size), torch.split(labels, size), strict=True))
+    def _in_batches(self, chunk: Chunk) -> list[Batch]:
+        size = max(self._job.batch_size, NETWORKS[self._job.name].batch_size)
+        inputs, labels = (
+            torch.split(torch.from_numpy(chunk[key]), size) for key in (self._kind, f"{self._kind}_labels")
+        )
+        return list(zip(inputs, labels, strict=True))

@@ -8,7 +8,7 @@ from typing import Any
 from torch import Tensor
 
 from numbra.errors import NumbraError, UsageError
-from numbra.model.checkpoint import load_progress
+from numbra.model.checkpoint import read_checkpoint
 
 Weights = dict[str, dict[str, Tensor]]  # by network
 
@@ -32,12 +32,12 @@ class History:
 def load_history(path: Path, recipes: dict[str, dict[str, Any]]) -> tuple[History, Weights] | NumbraError:
     """Return the history and weights of a run with these recipes, or the error, which every process must raise."""
     try:
-        weights, progress = load_progress(path)
+        stored = read_checkpoint(path)
     except NumbraError as error:
         return error
-    if not progress:
+    if not stored.get("progress"):
         return UsageError(f"{path} is from an earlier numbra, and cannot be resumed; go on from it with --finetune")
-    history = History(**progress)
+    history = History(**stored["progress"])
     if list(history.recipes) != list(recipes):
         return UsageError(f"{path} is a run of {', '.join(history.recipes)}; resume with the options that it had")
     changed = {
@@ -45,4 +45,4 @@ def load_history(path: Path, recipes: dict[str, dict[str, Any]]) -> tuple[Histor
     }
     if changed:
         return UsageError(f"{path} was trained with other {', '.join(changed)}; resume with the options that it had")
-    return history, weights
+    return history, {name: network["weights"] for name, network in stored["networks"].items()}

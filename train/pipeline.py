@@ -14,13 +14,14 @@ from numbra.datasets.fonts.catalogue import Fonts, choose_fonts
 from numbra.errors import UsageError
 from numbra.model.weights import SHIPPED_CHECKPOINT
 from numbra.progress import SILENT, Progress
-from numbra.train import SELECTIONS, Selection
-from numbra.train.hardware import Hardware, find_hardware
+from numbra.train import SELECTIONS
+from numbra.train.hardware import find_hardware
 from numbra.train.networks import NETWORKS
-from numbra.train.plan import Job, Plan, Start, load_starts, plan_job, usual_steps
+from numbra.train.plan import Job, Plan, plan_job, usual_steps
 from numbra.train.real import Real, gather_real
-from numbra.train.recipe import ROUNDS, Recipe, choose_recipe
+from numbra.train.recipe import ROUNDS, choose_recipe
 from numbra.train.running import run_plan
+from numbra.train.starts import load_starts
 
 
 def train(
@@ -78,21 +79,30 @@ def train(
     _check_folder(best, last, resume)
     given = {"steps": steps, "learning_rate": learning_rate, "batch_size": batch_size}
     keys = choose_recipe(recipe, given | {"augmentation": augmentation, "width": width})
-    starts = load_starts(SHIPPED_CHECKPOINT if isinstance(finetune, bool) else Path(finetune))
+    starts = load_starts(SHIPPED_CHECKPOINT) | ({} if isinstance(finetune, bool) else load_starts(Path(finetune)))
     own = {selection.main: network} if isinstance(network, nn.Module) else dict(network or {})
-    jobs = _plan_jobs(selection, keys, starts if finetune else None, own, hardware)
+    if unknown := own.keys() - set(selection.networks):
+        raise UsageError(f"this run trains {', '.join(selection.networks)}, and no network called {min(unknown)!r}")
+    steps = keys.keys_of(selection.main, selection.main).steps
 
+    def job(name: str, is_tuned: bool, length: float) -> Job:
+        if is_tuned and not starts[name]:
+            raise UsageError(f"that file's {name} network is your own module; give it as `network` to train it further")
+        start = starts[name] if is_tuned else None
+        return plan_job(name, keys.keys_of(name, selection.main), length, start, own.get(name), hardware)
+
+    length = steps / usual_steps(selection.main, bool(finetune), hardware) if steps else 1
+    jobs = {name: job(name, bool(finetune), length) for name in selection.networks}
     balls = load_makes(makes)
     pictures = Real() if real is None else gather_real(Path(real), progress)
     if select == "digits" and (fonts or balls or "views" in pictures.training):
-        length = min(jobs[0].steps / usual_steps("digits", True, hardware), 1)
-        for name in SELECTIONS["prints"].networks:
-            jobs.append(plan_job(name, keys.keys_of(name, "digits"), length, _start(starts, name), None, hardware))
-    jobs.sort(key=lambda job: list(NETWORKS).index(job.name))
+        length = min(jobs["digits"].steps / usual_steps("digits", True, hardware), 1)
+        jobs |= {name: job(name, True, length) for name in SELECTIONS["prints"].networks}
+    in_order = tuple(jobs[name] for name in NETWORKS if name in jobs)
     others = {name: start.module for name, start in starts.items() if start}
     folder = None if fonts is None else str(Path(fonts).resolve())
     training, held_out = _fonts(fonts, progress)
-    plan = Plan(tuple(jobs), others, training, held_out, folder, balls, pictures, int(seed), hardware, devices, nodes)
+    plan = Plan(in_order, others, training, held_out, folder, balls, pictures, int(seed), hardware, devices, nodes)
 
     loggers = [logger] if logger else []
     if tensorboard:
@@ -112,32 +122,6 @@ def _check_folder(best: Path, last: Path, resume: bool) -> None:
         raise UsageError(f"{last} is there already; add --resume, or choose another folder")
     if best.exists() and not last.exists():
         raise UsageError(f"{best} is there already; choose another folder")
-
-
-def _plan_jobs(
-    selection: Selection,
-    recipe: Recipe,
-    starts: Mapping[str, Start | None] | None,
-    own: dict[str, nn.Module],
-    hardware: Hardware,
-) -> list[Job]:
-    if unknown := own.keys() - set(selection.networks):
-        raise UsageError(f"this run trains {', '.join(selection.networks)}, and no network called {min(unknown)!r}")
-    steps = recipe.keys_of(selection.main, selection.main).steps
-    length = steps / usual_steps(selection.main, starts is not None, hardware) if steps else 1
-    jobs = []
-    for name in selection.networks:
-        start = None if starts is None else _start(starts, name)
-        jobs.append(plan_job(name, recipe.keys_of(name, selection.main), length, start, own.get(name), hardware))
-    return jobs
-
-
-def _start(starts: Mapping[str, Start | None], name: str) -> Start:
-    if not (start := starts[name]):
-        raise UsageError(
-            f"that file's {name} network is a module of your own; give it as `network` to train it further"
-        )
-    return start
 
 
 def _fonts(folder: PathName | None, progress: Progress) -> tuple[Fonts, Fonts]:

@@ -1,11 +1,9 @@
 """Work out what a run is to do for each of its networks."""
 
-import hashlib
 import math
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -14,40 +12,15 @@ from torch import nn
 from numbra.datasets.ball.make import Make
 from numbra.datasets.fonts.catalogue import Fonts
 from numbra.errors import UsageError
-from numbra.model.checkpoint import Frozen
 from numbra.model.modules import MODULES, OwnNet
-from numbra.model.stored_weights import load_weights
-from numbra.model.weights import SHIPPED_CHECKPOINT
 from numbra.train.hardware import Hardware
 from numbra.train.networks import NETWORKS
 from numbra.train.real import Real
 from numbra.train.recipe import ROUNDS, Keys
 from numbra.train.sources import Source
+from numbra.train.starts import Start
 
 HELD_OUT_ONE_IN, MOST_HELD_OUT = 30, {Source.GLYPHS: 10_000}  # pictures to validate on; of the other sources, 500
-
-
-@dataclass(frozen=True)
-class Start:
-    """Weights to fine-tune, with the SHA-256 of their file and the recipe that made them."""
-
-    module: nn.Module
-    sha256: str
-    recipe: dict[str, Any]
-
-
-def load_starts(path: Path) -> dict[str, Start | None]:
-    """Return the networks of a model or a checkpoint, and the shipped ones for any that it lacks.
-
-    A user's own module is there only as a graph, and gives None.
-    """
-    starts: dict[str, Start | None] = {}
-    for file in dict.fromkeys([SHIPPED_CHECKPOINT, path]):
-        networks = load_weights(file).networks
-        sha256 = hashlib.sha256(file.read_bytes()).hexdigest()
-        for name, trained in networks.items():
-            starts[name] = None if isinstance(trained.module, Frozen) else Start(trained.module, sha256, trained.recipe)
-    return starts
 
 
 @dataclass(frozen=True)
@@ -134,12 +107,7 @@ class Plan:
         earlier = job.start.recipe if job.start else {}
         trained_on = set(earlier.get("real_pictures", ())) - set(earlier.get("real_held_out", ()))
         return {
-            "steps": job.steps,
-            "batch_size": job.batch_size,
-            "learning_rate": job.learning_rate,
-            "augmentation": job.augmentation,
-            "width": job.width,
-            "drawn_back": job.drawn_back,
+            **{key: getattr(job, key) for key in Keys.model_fields},
             "seed": self.seed,
             "faces": len(set(self.fonts.printed)),
             "makes": [make.model_dump(mode="json") for make in self.makes.values()],

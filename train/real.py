@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-from torch import nn
 
 from numbra.ball.evidence import Judged
 from numbra.ball.method import Method, shipped_method
@@ -21,11 +20,12 @@ from numbra.frontend.ball.digits import cut_digits, flat_ink
 from numbra.frontend.ball.judgement import NO_TENS, TENS, UNITS, Kind
 from numbra.frontend.ball.sphere import Pose, Sphere
 from numbra.frontend.crop import stack_crops
-from numbra.model.network import TorchRecognizer
+from numbra.model.cnn import OnnxRecognizer
+from numbra.model.networks import Networks
 from numbra.numbers import half_turned
 from numbra.parallel import in_parallel
 from numbra.progress import Progress
-from numbra.train.sources import Chunk
+from numbra.train.sources import Chunk, stacked
 
 HELD_OUT_ONE_IN = 5
 LEAST_USABLE = 0.3  # the share of the pictures that must give a print
@@ -89,31 +89,24 @@ def gather_real(folder: Path, progress: Progress, method: Method | None = None) 
     progress.note(f"{count}{why}.")
 
     held_out = held_out_labels(cases)
-    sides = [
-        [each for case, each in zip(cases, found, strict=True) if (case.label in held_out) == side] for side in (0, 1)
-    ]
-    training, validation = (_stacked(side) for side in sides)
-    pictures, unseen = (
-        {mark for case in chosen for mark in case.fingerprints()}
-        for chosen in (cases, [case for case in cases if case.label in held_out])
-    )
+    training = stacked([each.samples for case, each in zip(cases, found, strict=True) if case.label not in held_out])
+    validation = stacked([each.samples for case, each in zip(cases, found, strict=True) if case.label in held_out])
+    pictures = {mark for case in cases for mark in case.fingerprints()}
+    unseen = {mark for case in cases if case.label in held_out for mark in case.fingerprints()}
     return Real(folder, training, validation, tuple(sorted(pictures)), tuple(sorted(unseen)))
 
 
-def cut_again(real: Real, digits: nn.Module, progress: Progress) -> Real:
+def cut_again(real: Real, trained: Networks, progress: Progress) -> Real:
     """Return the samples that a CNN finds which has just learned from them: more prints then fit their labels."""
     if not real.folder or "views" not in real.training:
         return real
     progress.note("Cutting the pictures again, with what the CNN has learned.")
+    recognizer = OnnxRecognizer()
+    recognizer.networks = trained
     try:
-        return gather_real(real.folder, progress, replace(shipped_method(), recognizer=TorchRecognizer(digits)))
+        return gather_real(real.folder, progress, replace(shipped_method(), recognizer=recognizer))
     except LabelError:  # a short run from random weights knows less than the shipped CNN
         return real
-
-
-def _stacked(side: list[Found]) -> Chunk:
-    keys = sorted({key for each in side for key in each.samples})
-    return {key: np.concatenate([each.samples[key] for each in side if key in each.samples]) for key in keys}
 
 
 def _crop_samples(crops: list[Grey], digits: list[int]) -> Chunk:

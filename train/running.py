@@ -8,14 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import lightning
-import numpy as np
 import torch
 from lightning.pytorch.loggers import Logger
 
-from numbra.frontend.arrays import Array
 from numbra.model.checkpoint import Trained, save_checkpoint
 from numbra.model.onnx_graph import freeze
-from numbra.model.signatures import SIGNATURES, Signature
+from numbra.model.signatures import SIGNATURES
 from numbra.parallel import cores
 from numbra.progress import Progress
 from numbra.train.plan import Plan
@@ -46,20 +44,14 @@ def run_plan(plan: Plan, best: Path, last: Path, loggers: list[Logger], progress
         finally:
             run.stop_rendering()
     if trainer.is_global_zero:
-        checkpoint = run.cpu().eval().checkpoint({})
+        checkpoint = run.cpu().eval().checkpoint()
         for job in plan.jobs:
             if job.own:  # as a graph, so that export needs none of the user's code
-                graph = freeze(job.name, job.own, _noise(SIGNATURES[job.name]))
+                graph = freeze(job.name, job.own, SIGNATURES[job.name].noise(16))
                 checkpoint.networks[job.name] = Trained(graph, checkpoint.networks[job.name].recipe)
         save_checkpoint(best, checkpoint)
     shutil.rmtree(run.samples_folder, ignore_errors=True)
     return best if trainer.is_global_zero else None
-
-
-def _noise(signature: Signature) -> Array:
-    """Return inputs on which export can compare a graph with torch."""
-    levels = np.random.default_rng(0).random((16, *signature.shape))
-    return np.asarray(levels * (255 if signature.dtype is np.uint8 else 1), signature.dtype)
 
 
 @contextmanager

@@ -62,28 +62,38 @@ class Renderer:
         if path.exists():
             with np.load(path) as stored:
                 return dict(stored)
-        chunk = self._render(source, trained, index)
+        names = {name for name in self.wanted[source] if index < self.count_chunks(source, name)}
+        rng = np.random.default_rng([*self.seed, source, index])
+        chunk = render_chunk(source, names, self.fonts, self.makes, trained, rng)
         with replace_file(path) as draft, draft.open("wb") as file:
             np.savez(file, allow_pickle=False, **chunk)
         return chunk
 
-    def _render(self, source: Source, trained: Networks, index: int) -> Chunk:
-        rng, count = np.random.default_rng([*self.seed, source, index]), CHUNK[source]
-        if source is Source.GLYPHS:
-            crops, labels = glyph_crops(self.fonts, count, rng)
-            return {"crops": crops, "crops_labels": labels}
-        if source in (Source.GRIDS, Source.JUDGED_GRIDS):
-            return cell_samples(self.fonts, count, rng, trained.cells if source is Source.JUDGED_GRIDS else None)
-        names = {name for name in self.wanted[source] if index < self.count_chunks(source, name)}
-        samples = Samples(rng, partial(locate_prints, trained) if source is Source.SEARCHED_SCENES else None)
-        mixture = Mixture(self.fonts, self.makes)
-        for _ in range(count):
-            is_crowd = "outline" in names and rng.random() < CROWDS
-            scene = mixture.crowd(rng) if is_crowd else mixture.scene(rng)
-            if "outline" in names:
-                samples.add_outlines(scene)
-            if names & {"finder", "judge"} and (scene.balls or not is_crowd):
-                samples.add_prints(scene)
-            if "digits" in names and not is_crowd:
-                samples.add_crops(scene)
-        return samples.arrays()
+
+def render_chunk(
+    source: Source, names: set[str], fonts: Fonts, makes: tuple[Make, ...], trained: Networks, rng: np.random.Generator
+) -> Chunk:
+    """Return the samples that the networks of these names take from one chunk of pictures."""
+    count = CHUNK[source]
+    if source is Source.GLYPHS:
+        crops, labels = glyph_crops(fonts, count, rng)
+        return {"crops": crops, "crops_labels": labels}
+    if source in (Source.GRIDS, Source.JUDGED_GRIDS):
+        return cell_samples(fonts, count, rng, trained.cells if source is Source.JUDGED_GRIDS else None)
+    samples = Samples(rng, partial(locate_prints, trained) if source is Source.SEARCHED_SCENES else None)
+    mixture = Mixture(fonts, makes)
+    for _ in range(count):
+        is_crowd = "outline" in names and rng.random() < CROWDS
+        scene = mixture.crowd(rng) if is_crowd else mixture.scene(rng)
+        if "outline" in names:
+            samples.add_outlines(scene)
+        if names & {"finder", "judge"} and (scene.balls or not is_crowd):
+            samples.add_prints(scene)
+        if "digits" in names and not is_crowd:
+            samples.add_crops(scene)
+    return samples.arrays()
+
+
+def stacked(chunks: list[Chunk]) -> Chunk:
+    keys = {key for chunk in chunks for key in chunk}
+    return {key: np.concatenate([chunk[key] for chunk in chunks if key in chunk]) for key in sorted(keys)}

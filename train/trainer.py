@@ -95,12 +95,10 @@ class Run(lightning.LightningModule):
         self._make_optimiser()
         earlier = [each.name for each in plan.jobs[: self.history.rounds // ROUNDS]]
         done = {name: deepcopy(self.networks[name]).cpu().eval() for name in earlier}  # for the renderers
-        real = plan.real
+        trained, real = torch_networks({**plan.others, **done}), plan.real
         if job.name == "judge" and "digits" in done:
-            real = cut_again(real, done["digits"], self._progress)
-        self._feed = Feed(
-            plan, job, real, torch_networks({**plan.others, **done}), self.global_rank, self.samples_folder
-        )
+            real = cut_again(real, trained, self._progress)
+        self._feed = Feed(plan, job, real, trained, self.global_rank, self.samples_folder)
         return self._feed
 
     def _make_optimiser(self) -> None:
@@ -119,7 +117,8 @@ class Run(lightning.LightningModule):
             draw_samples(batch[0].cpu().numpy(), batch[1].cpu().numpy(), self._last.with_name("samples.png"))
         inputs, labels = network.vary(*batch, job.augmentation)
         with torch.autocast(hardware.kind, torch.bfloat16, enabled=hardware.has_16_bits and not network.full_precision):
-            loss = network.loss(module, inputs, labels)
+            outputs = module(inputs)
+        loss = network.loss(outputs.float(), labels)
         self._optimiser.zero_grad()
         self.manual_backward(loss)
         if network.full_precision:
@@ -134,8 +133,9 @@ class Run(lightning.LightningModule):
         side = list(self._feed.validation)[dataloader_idx]
         torch.manual_seed(batch_idx)
         inputs, labels = network.vary(batch[0].clone(), batch[1].clone(), 0)
-        hits = labels.new_tensor(network.hits(module(inputs).numpy(force=True), labels.numpy(force=True)))
-        self._measure(f"{side}_loss", network.loss(module, inputs, labels), len(labels))
+        outputs = module(inputs)
+        hits = labels.new_tensor(network.hits(outputs.numpy(force=True), labels.numpy(force=True)))
+        self._measure(f"{side}_loss", network.loss(outputs, labels), len(labels))
         self._measure(f"{side}_accuracy", hits.float().mean().nan_to_num(), max(len(hits), 1))
 
     def _measure(self, metric: str, value: Tensor, count: int) -> None:
@@ -158,7 +158,7 @@ class Run(lightning.LightningModule):
         history.rounds += 1
         if self.trainer.is_global_zero:
             write_metrics(history.rows[job.name], job.name, self._last.parent, with_curves=step == job.steps)
-            save_checkpoint(self._last, self.checkpoint(vars(history)))
+            save_checkpoint(self._last, self.checkpoint(), vars(history))
             for logger in self.loggers:
                 logger.log_metrics(metrics, step)
 
@@ -182,12 +182,12 @@ class Run(lightning.LightningModule):
             self._feed.close()
         self._feed = None
 
-    def checkpoint(self, progress: dict[str, object]) -> Checkpoint:
+    def checkpoint(self) -> Checkpoint:
         hardware = {"hardware": self._plan.hardware.title}
         networks = {
             name: Trained(module, self.history.recipes[name] | hardware) for name, module in self.networks.items()
         }
-        return Checkpoint(networks, self._plan.font_folder, progress)
+        return Checkpoint(networks, self._plan.font_folder)
 
     def _note(self, message: str) -> None:
         if self.trainer.is_global_zero:

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -12,16 +13,16 @@ from onnxruntime.quantization import quantize_dynamic
 
 from numbra import BallReading, ModelError, Progress, Reader, UsageError
 from numbra.evaluation.calibration import Trial
-from numbra.export import calibrating, export, pipeline, samples
+from numbra.export import calibrating, export, int8, pipeline, samples
 from numbra.export.calibrating import Checks
-from numbra.export.graphs import checked_graph
+from numbra.export.graphs import as_graph, check_parity
 from numbra.model.checkpoint import Checkpoint, Frozen, Trained, load_checkpoint, save_checkpoint
 from numbra.model.cnn import OnnxRecognizer, shipped_model
-from numbra.model.graph_file import as_model, take_apart
-from numbra.model.modules import MODULES
+from numbra.model.graph_file import take_apart
+from numbra.model.modules import MODULES, torch_networks
 from numbra.model.signatures import SIGNATURES
-from numbra.model.stored_weights import load_weights
 from numbra.model.weights import SHIPPED_CHECKPOINT
+from numbra.train.starts import load_starts
 
 RELEASED = Path(__file__).parents[1] / "released"
 CHECKPOINT = RELEASED / "0.1.0" / "best.ckpt"
@@ -60,16 +61,21 @@ def in_integers(path):
     return {name for name, graph in graphs.items() if any(node.op_type == "QuantizeLinear" for node in graph.node)}
 
 
-def test_export_returns_a_model_that_reads_with_its_card_and_prints_nothing(ball_file, tmp_path, capfd, monkeypatch):
-    monkeypatch.setattr(pipeline, "MAX_ACCURACY_DROP", 0.02)  # of so few samples, a handful is 0.5%
+def test_export_returns_a_model_that_reads_with_its_card_and_prints_nothing(
+    ball_file, fonts, tmp_path, capfd, monkeypatch
+):
+    monkeypatch.setattr(int8, "MAX_ACCURACY_DROP", 0.02)  # of so few samples, a handful is 0.5%
     exported = export(str(CHECKPOINT), str(tmp_path / "new" / "own.onnx"), int8=True, balls=10)
     assert Reader(exported.model).read_ball(ball_file).guess == 47
     assert exported.measured["Harsh balls"] in exported.card.read_text("utf-8")
     assert exported.model.stat().st_size < 1_000_000
     assert capfd.readouterr() == ("", "")
     assert in_integers(exported.model) == set(SIGNATURES) - {"page"}
-    with pytest.raises(ModelError, match="int8 model cannot be trained; give the checkpoint"):
-        load_weights(exported.model)
+    model, rendered = OnnxRecognizer(exported.model), samples.render_samples(fonts, 50, 12)
+    for name, start in load_starts(exported.model).items():  # it can be trained further
+        inputs = rendered[name].inputs
+        outputs = torch_networks({name: start.module}).run(name, inputs)
+        assert np.abs(outputs - model.networks.run(name, inputs)).mean() < 0.1 * outputs.std(), name
 
 
 def test_the_checkpoints_of_a_released_run_make_one_model(run, ball_file):
@@ -85,7 +91,7 @@ def test_the_checkpoints_of_a_released_run_make_one_model(run, ball_file):
 
 @pytest.mark.parametrize("file", ["best.ckpt", "prints.ckpt", "cells.ckpt"])
 def test_an_exported_model_gives_back_its_weights_to_within_a_byte(run, file):
-    stored = load_weights(run[0].model).networks
+    stored = load_starts(run[0].model)
     for name, trained in load_checkpoint(RUN / file).networks.items():
         assert stored[name].recipe["steps"] == trained.recipe["steps"]
         again = stored[name].module.state_dict()
@@ -101,7 +107,7 @@ def test_too_few_balls_leave_the_shipped_calibration_standing_and_say_so(run):
 
 def test_enough_balls_are_fitted_and_int8_that_costs_too_much_is_left_out(tmp_path, monkeypatch):
     monkeypatch.setattr(calibrating, "FEWEST_BALLS", 10)
-    monkeypatch.setattr(pipeline, "MAX_ACCURACY_DROP", -1)
+    monkeypatch.setattr(int8, "MAX_ACCURACY_DROP", -1)
     monkeypatch.setattr(pipeline, "HITS", ["digits"])
     progress = Notes()
     exported = export(CHECKPOINT, tmp_path / "own.onnx", int8=True, balls=10, progress=progress)
@@ -132,18 +138,18 @@ def test_a_split_network_runs_in_opencv_and_can_be_quantised(run, name, tmp_path
 
 def test_a_network_of_another_width_is_traced_with_its_weights_under_their_names():
     module = MODULES["finder"](0.5)
-    inputs = np.random.default_rng(0).integers(256, size=(4, *SIGNATURES["finder"].shape), dtype=np.uint8)
-    names = {tensor.name for tensor in checked_graph("finder", module, inputs).graph.initializer}
+    frozen = as_graph("finder", module, SIGNATURES["finder"].noise(4))
+    assert check_parity("finder", frozen) < 1e-4
+    names = {tensor.name for tensor in onnx.load_from_string(frozen.graph).graph.initializer}
     assert names >= {key for key, values in module.state_dict().items() if values.is_floating_point()}
 
 
 @pytest.mark.parametrize("name", SIGNATURES)
 def test_a_network_that_disagrees_with_torch_is_refused(name):
     module = load_checkpoint(SHIPPED_CHECKPOINT).networks[name].module
-    checked = checked_graph(name, module, SIGNATURES[name].blank(2))
-    frozen = Frozen(as_model(checked.graph).SerializeToString(), checked.inputs, checked.outputs + 0.01)
+    frozen = as_graph(name, module, SIGNATURES[name].blank(2))
     with pytest.raises(ModelError, match=f"disagrees with torch on the {name} network by 0.01"):
-        checked_graph(name, frozen, checked.inputs)
+        check_parity(name, replace(frozen, outputs=frozen.outputs + 0.01))
 
 
 def test_a_failed_export_leaves_the_older_file_alone(tmp_path):

@@ -38,8 +38,8 @@ def scores(name, module, samples, amount=1):
     network, kind = NETWORKS[name], SIGNATURES[name].takes
     inputs, labels = network.vary(torch.tensor(samples[kind]), torch.tensor(samples[f"{kind}_labels"]), amount)
     with torch.no_grad():
-        loss, outputs = network.loss(module.eval(), inputs, labels), module(inputs)
-    return float(loss), network.hits(outputs.numpy(), labels.numpy()).mean()
+        outputs = module.eval()(inputs)
+    return float(network.loss(outputs, labels)), network.hits(outputs.numpy(), labels.numpy()).mean()
 
 
 @pytest.mark.parametrize("name", NETWORKS)

@@ -1,12 +1,15 @@
-"""Vary the Sudoku networks' batches, on whichever device they are."""
+"""The two networks that read Sudokus, each with its variation and its loss."""
 
 import torch
 from torch import Tensor
-from torch.nn.functional import grid_sample, interpolate
+from torch.nn.functional import cross_entropy, grid_sample, interpolate, smooth_l1_loss
 
 from numbra.datasets.sudoku.sheets import UNLABELLED
-from numbra.frontend.sudoku.content import FEATURES, Content, Role
+from numbra.evaluation import hits
+from numbra.frontend.sudoku.content import CONTENT, DIGIT, FEATURES, FORM, Content, Role
 from numbra.frontend.sudoku.patches import PAPER_LEVEL, PATCH_PX
+from numbra.train.description import Diet, Network, Schedule
+from numbra.train.sources import Source
 
 BEND_PX = 0.7  # the spread of the shifts that make new handwriting of a patch
 UNSTEADY = {"size": 0.03, "x": 0.015, "y": 0.015, "weight": 0.06, "depth": 0.08, "hue": 0.05, "tint": 0.03}  # at most
@@ -51,3 +54,39 @@ def vary_patches(patches: Tensor, labels: Tensor, amount: float) -> tuple[Tensor
     patches[written] = grid_sample(patches[written][:, None], places, padding_mode="border", align_corners=True)[:, 0]
     gain = torch.exp(0.15 * amount * torch.randn(count, 1, 1, device=device))
     return (PAPER_LEVEL + gain * (patches - PAPER_LEVEL)).clamp(0, 255), labels
+
+
+def cells_loss(outputs: Tensor, labels: Tensor) -> Tensor:
+    forms = labels[:, 2:]
+    loss = cross_entropy(outputs[:, CONTENT], labels[:, 0].long(), ignore_index=UNLABELLED, reduction="sum")
+    loss = loss + cross_entropy(outputs[:, DIGIT], labels[:, 1].long(), ignore_index=UNLABELLED, reduction="sum")
+    misses = smooth_l1_loss(outputs[:, FORM], forms.nan_to_num(), reduction="none", beta=0.02) * forms.isfinite()
+    total: Tensor = loss + (misses * misses.new_tensor([2, 3, 3, 0.7])).sum()
+    return total / len(labels)
+
+
+def page_loss(outputs: Tensor, roles: Tensor) -> Tensor:
+    return cross_entropy(outputs.mT, roles, ignore_index=UNLABELLED)
+
+
+SUDOKU_NETWORKS = {
+    "cells": Network(
+        diets=(Diet(Source.GRIDS, 1, 280),),
+        vary=vary_patches,
+        loss=cells_loss,
+        hits=hits.cells_hits,
+        from_scratch=Schedule(24_000, 5e-3),
+        fine_tuning=Schedule(2000, 1e-3),
+    ),
+    "page": Network(
+        diets=(Diet(Source.JUDGED_GRIDS, 1, 21),),
+        vary=vary_tables,
+        loss=page_loss,
+        hits=hits.class_hits,
+        from_scratch=Schedule(14_400, 5e-3),
+        fine_tuning=Schedule(1200, 1e-3),
+        batch_size=16,
+        weight_decay=0.01,
+        full_precision=True,
+    ),
+}
