@@ -32,6 +32,7 @@ class Look:
     offset: tuple[float, float] = (0, 0)  # of the digits from the middle of their cells, in pixels
     thin_strength: float = 1.0  # of the thin lines, against the thick ones
     dashed: bool = False
+    discs: bool = False  # shades are round, and do not fill their cells
 
 
 LIGHT_THEME = Look(
@@ -72,7 +73,10 @@ def draw_lines(look: Look, shades: dict[int, Colour], size: int = 9, box: tuple[
     canvas = cv2.rectangle(np.empty((side, side, 3), np.uint8), (0, 0), (side, side), look.paper, -1)
     for cell, shade in shades.items():
         x, y = middle_of(cell, size) - CELL_PX // 2
-        cv2.rectangle(canvas, (x, y), (x + CELL_PX - 1, y + CELL_PX - 1), shade, -1)
+        if look.discs:
+            cv2.circle(canvas, middle_of(cell, size).tolist(), CELL_PX // 2 - 3, shade, -1, cv2.LINE_AA)
+        else:
+            cv2.rectangle(canvas, (x, y), (x + CELL_PX - 1, y + CELL_PX - 1), shade, -1)
     thin = np.array(look.paper) + look.thin_strength * (np.array(look.lines) - look.paper)
     along = np.arange(MARGIN_PX, side - MARGIN_PX)
     for heavy in (False, True):

@@ -26,6 +26,13 @@ def write_notes(canvas: Picture, cell: int, hand: Hand, pen: Colour, beside: boo
         stamp(canvas, hand.write(digit + 1, rng), (x + (index - (count - 1) / 2) * 0.72 * height, y), height, pen)
 
 
+def print_centre_notes(canvas: Picture, cell: int, digits: list[int], font: Font, height: float, ink: Colour) -> None:
+    """Print candidates in one row through the middle of a cell, smaller where they are many."""
+    glyph = font.glyph("".join(map(str, digits)))
+    x, y = middle_of(cell)
+    stamp(canvas, glyph, (x, y), min(height, (CELL_PX - 8) * len(glyph) / glyph.shape[1]), ink)
+
+
 def scribble(canvas: Picture, middle: Array, reach: float, pen: Colour, rng: np.random.Generator) -> None:
     points = middle + rng.uniform(-reach, reach, (int(rng.integers(7, 18)), 2))
     cv2.polylines(canvas, [points.astype(np.int32)], False, pen, int(rng.integers(2, 6)), cv2.LINE_AA)
@@ -106,4 +113,9 @@ def cover(canvas: Picture, look: Look, rng: np.random.Generator) -> Array:
     window, part = canvas[top : top + height, left : left + width], share[top : top + height, left : left + width, None]
     rounded = 1 - rng.uniform(0, 0.5) * (1 - cv2.blur(part, (25, 25)))[..., None]
     window[:] = window + part * (np.array(tone) * rounded - window)
+    return share_of_middles(share)
+
+
+def share_of_middles(share: Array) -> Array:
+    """Return the mean of a canvas-sized mask over the part of each cell where its digit is."""
     return np.array([share[y - 14 : y + 14, x - 10 : x + 10].mean() for x, y in map(middle_of, range(81))])

@@ -4,6 +4,7 @@ The cell network learns here.
 """
 
 from dataclasses import dataclass, replace
+from enum import Flag, auto
 from functools import lru_cache
 
 import cv2
@@ -25,8 +26,8 @@ from numbra.datasets.sudoku.artwork import (
     print_notes,
     stamp,
 )
+from numbra.datasets.sudoku.camera import add_glare, misfit, photograph, screenshot
 from numbra.datasets.sudoku.variety import bright_ink, mixed, random_look, random_shades
-from numbra.datasets.wear import blur, clouds, compress, sharpen
 from numbra.frontend.arrays import Array, Grey, Picture
 from numbra.frontend.sudoku.content import Content, Role
 
@@ -34,7 +35,29 @@ UNLABELLED = -1
 HIDES, GRAZES = 0.55, 0.12  # shares of a cell's middle under a cover; in between, the cell is left unlabelled
 APPS = 0.45  # of the grids: their typed entries are the hardest to tell from givens
 MISTAKES = 0.04  # of the entries
-_NOISE = np.random.default_rng(0).standard_normal((2 * SIDE_PX, SIDE_PX, 3), np.float32)
+TWO_COLOURS, GLARE = 0.05, 0.16  # of the printed grids, and of the photos
+
+
+class Difference(Flag):
+    """What sets an app's entries apart from its givens."""
+
+    NONE = 0
+    COLOUR = auto()
+    WEIGHT = auto()
+    SIZE = auto()
+    FONT = auto()
+
+
+DIFFERENCES = {  # with their shares
+    Difference.COLOUR: 0.36,
+    Difference.COLOUR | Difference.WEIGHT: 0.18,
+    Difference.COLOUR | Difference.FONT: 0.08,
+    Difference.COLOUR | Difference.SIZE: 0.04,
+    Difference.WEIGHT: 0.13,
+    Difference.SIZE: 0.1,
+    Difference.WEIGHT | Difference.SIZE: 0.04,
+    Difference.NONE: 0.07,
+}
 
 
 @dataclass(frozen=True)
@@ -54,9 +77,12 @@ class _Sheet:
         self.rng, self.fonts, self.givens, self.solution = rng, fonts, givens, solution
         self.app = rng.random() < APPS
         self.look, self.font = random_look(rng, self.app), self._any_font()
-        self.lighter = _lighter_weight(self.font, fonts) if self.app and rng.random() < 0.5 else None
+        self.difference = list(DIFFERENCES)[rng.choice(len(DIFFERENCES), p=list(DIFFERENCES.values()))]
+        self.entry_font = self._any_font() if Difference.FONT in self.difference else self.font
+        if self.app and Difference.WEIGHT in self.difference and (weights := _two_weights(fonts, rng)):
+            self.font, self.entry_font = weights
         self.shades = random_shades(self.look, givens, solution, self.app, rng)
-        self.canvas = draw_lines(self.look, self.shades)
+        self.canvas = draw_lines(replace(self.look, discs=self.app and rng.random() < 0.1), self.shades)
         self.contents, self.roles, self.digits = (np.zeros(81, int) for _ in range(3))
         self.forms = np.full((81, 4), np.nan, np.float32)
         self.free: list[int] = rng.permutation(np.flatnonzero(givens == 0)).tolist()
@@ -105,8 +131,10 @@ class _Sheet:
                 np.flatnonzero(self.givens == rng.integers(1, 10)).tolist(),
                 look.entry if rng.random() < 0.15 else bright_ink(rng),
             )
-        elif kind > 0.99 and len(cells) < 31:  # a picture drawn in givens of two colours
-            inks |= dict.fromkeys(rng.choice(cells, len(cells) // 2).tolist(), bright_ink(rng))
+        elif not self.app and kind < TWO_COLOURS and len(cells) < 34:  # a picture drawn in givens of two colours
+            distances = np.hypot(cells // 9 - 4, cells % 9 - 4) + rng.normal(0, pick((0.5, 5), rng), len(cells))
+            coloured = cells[distances.argsort()][: round(len(cells) * rng.uniform(0.35, 0.65))]
+            inks |= dict.fromkeys(coloured.tolist(), bright_ink(rng))
         elif 0.975 < kind < 0.985 and self.fonts.handwritten:
             font = pick(self.fonts.handwritten, rng)
         for cell, ink in inks.items():
@@ -114,14 +142,19 @@ class _Sheet:
             self._print(cell, int(self.givens[cell]), Role.GIVEN, font, look, worn)
 
     def type_entries(self) -> None:
-        """They differ from the givens in colour or in weight. If they differ in neither, they are givens to the eye."""
-        rng, font, look, kind = self.rng, self.lighter or self.font, self.look, self.rng.random()
-        if not self.lighter and kind < 0.25:
-            font, look = self._any_font(), replace(look, digit_height=look.digit_height * rng.uniform(0.85, 1.08))
-        ink = look.ink if kind > (0.35 if self.lighter else 0.88) else look.entry
-        role = Role.TYPED if self.lighter or ink != look.ink else Role.GIVEN
+        """If nothing sets them apart, not even a shade on the givens' cells, they are givens to the eye."""
+        rng, font, look = self.rng, self.entry_font, self.look
+        if Difference.SIZE in self.difference:
+            look = replace(look, digit_height=look.digit_height * rng.uniform(0.68, 0.88))
+        elif Difference.FONT in self.difference:
+            look = replace(look, digit_height=look.digit_height * rng.uniform(0.85, 1.1))
+        ink = look.entry if Difference.COLOUR in self.difference else look.ink
         if ink != look.ink and np.abs(np.subtract(ink, look.ink)).max() < 45:
             return
+        shaded = np.isin(np.arange(81), list(self.shades))
+        on_shade = shaded[self.givens > 0].all() and shaded[self.givens == 0].sum() < 10
+        is_alike = (font, look, ink) == (self.font, self.look, self.look.ink) and not on_shade
+        role = Role.GIVEN if is_alike else Role.TYPED
         astray = 2.5 * (role is Role.TYPED and rng.random() < 0.08)  # as where a camera app draws on a photo
         for cell in self._take():
             digit, placed = self._answer(cell), replace(look, offset=tuple(look.offset + rng.normal(0, astray, 2)))
@@ -131,13 +164,28 @@ class _Sheet:
     def type_notes(self) -> None:
         rng, look = self.rng, self.look
         ink, height, noted = mixed(look.ink, look.paper, 0.5 * rng.random()), rng.uniform(9, 19), self._take()
+        if rng.random() < 0.25:
+            self._type_centre_notes(noted, pick((ink, look.ink, look.entry), rng))
+            return
+        most = pick((3, 7, 7), rng)
         for cell in noted:
-            print_notes(
-                self.canvas, cell, rng.choice(9, rng.integers(1, 7), replace=False).tolist(), self.font, height, ink
-            )
+            places = rng.choice(9, rng.integers(1, most), replace=False).tolist()
+            print_notes(self.canvas, cell, places, self.font, height, ink)
             self.contents[cell] = Content.NOTES
-        if rng.random() < 0.7:
+        if rng.random() < 0.6:
             marks.draw_hints(self.canvas, noted, round(max(18, 1.2 * height)), self.font, rng)
+
+    def _type_centre_notes(self, noted: list[int], ink: Colour) -> None:
+        """By itself, a lone one is a small digit. Only its page shows that it is a note."""
+        rng = self.rng
+        small = replace(self.look, digit_height=max(self.look.digit_height * rng.uniform(0.35, 0.6), 0.14))
+        for cell in noted:
+            digits = (np.sort(rng.choice(9, pick((1, 1, 2, 2, 3, 4), rng), replace=False)) + 1).tolist()
+            if len(digits) == 1:
+                self._print(cell, digits[0], Role.NOTHING, self.entry_font, small, ink)
+            else:
+                marks.print_centre_notes(self.canvas, cell, digits, self.entry_font, small.digit_height * CELL_PX, ink)
+                self.contents[cell] = Content.NOTES
 
     def write_entries(self, many_hands: bool, photographed: bool, again: bool = False) -> None:
         """If it is done `again`, it is with another pen."""
@@ -156,6 +204,11 @@ class _Sheet:
             colour = pick((colour, mixed(look.ink, look.paper, rng.uniform(0.12, 0.3))), rng)
         elif again and rng.random() < 0.5:  # it fills the cells as the type does
             size, neatness, shift = look.digit_height * rng.uniform(0.9, 1.15), 0.25 * rng.random(), np.zeros(2)
+        elif rng.random() < 0.07:  # small, in a hard pencil
+            size, colour = rng.uniform(0.24, 0.4), mixed(colour, look.paper, rng.uniform(0.2, 0.65))
+        if again and rng.random() < 0.3:
+            self._write_strokes(colour, size)
+            return
         habit = int(rng.integers(2**30))  # some write a digit the same way each time
         if many_hands:
             size = rng.uniform(0.32, 0.56)
@@ -173,8 +226,9 @@ class _Sheet:
             digit = self._answer(cell)
             glyph = hand.write(digit, np.random.default_rng([habit, digit]) if habit % 4 == 0 else rng)
             glyph = _tilted(glyph, rng.normal(0, 6)) if hand.font else glyph
-            for twice in range(1 + (rng.random() < 0.04)):
-                stamp(self.canvas, glyph, (x + 2 * twice, y - twice), height * CELL_PX, pen)
+            stamp(self.canvas, glyph, (x, y), height * CELL_PX, pen)
+            for _ in range(rng.integers(1, 4) if rng.random() < 0.04 else 0):  # gone over, until it is as heavy as type
+                stamp(self.canvas, glyph, rng.normal((x, y), 1.3).tolist(), height * CELL_PX, mixed(pen, look.ink, 0.3))
             self._record(
                 cell, Content.WRITTEN, Role.WRITTEN, digit, (height, *offset, _stroke(glyph) if hand.font else hand.pen)
             )
@@ -182,9 +236,26 @@ class _Sheet:
                 marks.scribble(self.canvas, np.array([x, y]), height * CELL_PX / 2, pen, rng)
                 self._spoil(cell, Content.OTHER, Role.NOTHING)
         for cell in self.free:
-            if rng.random() < notes:
+            if rng.random() >= notes or self.contents[cell]:
+                continue
+            if size > 0.5 and rng.random() < 0.15:  # a lone mark in the middle
+                digit, height, offset = int(rng.integers(1, 10)), size * rng.uniform(0.3, 0.45), rng.normal(0, 3, 2)
+                stamp(self.canvas, hand.write(digit, rng), middle_of(cell) + offset, height * CELL_PX, look.pen)
+                self._record(cell, Content.WRITTEN, Role.NOTHING, digit, (height, *offset, hand.pen))
+            else:
                 marks.write_notes(self.canvas, cell, hand, look.pen, False, rng)
                 self.contents[cell] = Content.NOTES
+
+    def _write_strokes(self, pen: Colour, height: float) -> None:
+        """Write each 1 that is left as one straight stroke."""
+        rng, width = self.rng, int(self.rng.integers(2, 6))
+        for cell in [cell for cell in self.free if self.solution[cell] == 1]:
+            half = np.array([rng.normal(-0.5, 1.5), height * CELL_PX / 2 * rng.uniform(0.85, 1.1)])
+            middle = middle_of(cell) + rng.normal(0, 2, 2)
+            ends = np.array([middle - half, middle + half], np.int32)
+            cv2.polylines(self.canvas, [ends], False, pen, width, cv2.LINE_AA)
+            self.contents[cell], self.roles[cell], self.digits[cell] = Content.WRITTEN, Role.WRITTEN, 1
+            self.free.remove(cell)
 
     def _spoil(self, cell: int, content: int, role: int) -> None:
         self.contents[cell], self.roles[cell], self.digits[cell], self.forms[cell] = content, role, 0, np.nan
@@ -200,9 +271,13 @@ class _Sheet:
                 print_digit(self.canvas, cell, pick(tuple("ACDEFHKMX0"), rng), self.font, self.look, self.look.ink)
                 self._spoil(cell, Content.OTHER, Role.HIDDEN)
         for _ in range(rng.integers(1, 4) if not self.app and rng.random() < 0.18 else 0):
-            hidden = marks.cover(self.canvas, self.look, rng)
-            for cell in np.flatnonzero(hidden > GRAZES).tolist():
-                self._spoil(cell, *((Content.COVERED, Role.HIDDEN) if hidden[cell] > HIDES else (UNLABELLED,) * 2))
+            self.hide(marks.cover(self.canvas, self.look, rng))
+        if self.app and rng.random() < 0.04:
+            self.hide(marks.cover(self.canvas, self.look, rng))
+
+    def hide(self, shares: Array) -> None:
+        for cell in np.flatnonzero(shares > GRAZES).tolist():
+            self._spoil(cell, *((Content.COVERED, Role.HIDDEN) if shares[cell] > HIDES else (UNLABELLED,) * 2))
 
 
 def _tilted(glyph: Grey, degrees: float) -> Grey:
@@ -212,14 +287,14 @@ def _tilted(glyph: Grey, degrees: float) -> Grey:
     return tilted[top : top + height, left : left + width]
 
 
-def _lighter_weight(font: Font, fonts: Fonts) -> Font | None:
-    """Return the family's lightest weight, if that is plainly lighter."""
-    lightest = min(
-        (each for each in fonts.printed if each.path and font.path and each.path.parent == font.path.parent),
-        key=_weight,
-        default=font,
-    )
-    return lightest if _weight(lightest) < 0.78 * _weight(font) else None
+def _two_weights(fonts: Fonts, rng: np.random.Generator) -> tuple[Font, Font] | None:
+    """Return two weights of one family, the second plainly lighter, if a few tries find such a pair."""
+    for _ in range(8):
+        path = pick(fonts.printed, rng).path
+        family = tuple(each for each in fonts.printed if each.path and path and each.path.parent == path.parent)
+        if family and _weight(light := pick(family, rng)) < 0.8 * _weight(heavy := max(family, key=_weight)):
+            return heavy, light
+    return None
 
 
 @lru_cache(1024)
@@ -256,78 +331,18 @@ def sheet_case(fonts: Fonts, givens: Array, solution: Array, rng: np.random.Gene
     if sheet.app and play < 1 and sheet.free and rng.random() < 0.6:
         sheet.type_notes()
     sheet.spoil()
-    picture = (
-        _photograph(
-            sheet.canvas,
-            sheet.look.digit_height * (0.3 if softened else 0.7 if Content.WRITTEN in sheet.contents else 1),
-            sheet.app,
-            rng,
-        )
-        if photographed
-        else _screenshot(sheet.canvas, rng)
-    )
+    if photographed:
+        detail = 0.3 if softened else 0.7 if Content.WRITTEN in sheet.contents else 1
+        picture = photograph(sheet.canvas, sheet.look.digit_height * detail, sheet.app, rng)
+    else:
+        picture = screenshot(sheet.canvas, rng)
+    if photographed and rng.random() < GLARE:
+        picture, wiped_out = add_glare(picture, rng)
+        sheet.hide(wiped_out)
     lines = MARGIN_PX + CELL_PX * np.arange(10.0)
-    crossings = np.stack(np.meshgrid(lines, lines), 2) + _misfit(photographed, rng)
+    crossings = np.stack(np.meshgrid(lines, lines), 2) + misfit(photographed, rng)
     shifts = (np.stack(np.meshgrid(lines, lines), 2) - crossings) / CELL_PX
     sheet.forms[:, 1:3] += (shifts[1:, 1:] + shifts[:-1, 1:] + shifts[1:, :-1] + shifts[:-1, :-1]).reshape(81, 2) / 4
     return SheetCase(
         picture, crossings * len(picture) / SIDE_PX - 0.5, sheet.contents, sheet.roles, sheet.digits, sheet.forms
     )
-
-
-def _misfit(photographed: bool, rng: np.random.Generator) -> Array:
-    """Return how far a grid finder is off at each crossing. Now and then it takes something else for a line."""
-    errors = cv2.resize(rng.normal(0, 2.2 * rng.random() ** 2, (4, 4, 2)), (10, 10)) + rng.normal(
-        0, 0.7 * rng.random(), (10, 10, 2)
-    )
-    errors *= 1 if photographed else 0.3
-    for _ in range(rng.poisson(0.3)):
-        axis, line, start = int(rng.integers(2)), pick((0, 9, int(rng.integers(10))), rng), int(rng.integers(-3, 8))
-        (errors if axis else errors.swapaxes(0, 1))[line, max(start, 0) : start + 6, axis] += rng.uniform(-14, 14)
-    return np.asarray(errors)
-
-
-def _screenshot(canvas: Picture, rng: np.random.Generator) -> Picture:
-    picture = cv2.resize(canvas, (int(rng.integers(240, SIDE_PX)),) * 2, interpolation=cv2.INTER_AREA)
-    return compress(picture, int(rng.integers(50, 96))) if rng.random() < 0.4 else picture
-
-
-def _photograph(canvas: Picture, digit_height: float, screen: bool, rng: np.random.Generator) -> Picture:
-    side = int(rng.uniform(max(170, 85 / max(digit_height, 0.3)), 440))
-    picture = cv2.resize(cv2.blur(canvas, (2, 2), anchor=(0, 0)), (side, side))
-    most_blur = digit_height * side / 9 * 0.13
-    picture = blur(picture, 0.3 + most_blur * rng.random() ** 2.5)
-    if rng.random() < 0.2:  # one side is out of focus
-        ramp = np.clip(np.linspace(rng.uniform(-4, 0), 1, side, dtype=np.float32), 0, 1) * np.ones(
-            (side, 1), np.float32
-        )
-        ramp = np.ascontiguousarray(np.rot90(ramp, int(rng.integers(4))))
-        picture = cv2.blendLinear(blur(picture, 0.3 + 0.8 * most_blur), picture, ramp, 1 - ramp)
-    if rng.random() < 0.1:  # shaken
-        picture = cv2.blur(picture, pick(((1, 2 + int(2 * most_blur)), (2 + int(2 * most_blur), 1)), rng))
-    shape = (side // 3, side // 3)
-    shade: Array = (
-        1 + rng.uniform(0, 0.15) * clouds(shape, rng.uniform(20, 80), rng) + 0.03 * rng.random() * clouds(shape, 3, rng)
-    )
-    if rng.random() < 0.35:  # the shadow of a hand or a phone
-        edge = np.clip((clouds(shape, rng.uniform(40, 120), rng) - rng.uniform(0, 0.8)) * rng.uniform(2, 25), 0, 1)
-        shade *= 1 - np.float32(rng.uniform(0.15, 0.65)) * edge
-    shade = np.asarray(cv2.resize(shade, (side, side)), np.float32)
-    if screen or rng.random() < 0.05:  # moiré, or the dots of a halftone
-        across = np.arange(side, dtype=np.float32)
-        waves = np.add.outer(
-            *(across * np.float32(rng.normal(0, 1)) + across**2 * np.float32(rng.normal(0, 0.001)) for _ in range(2))
-        )
-        shade *= 1 + np.float32(rng.uniform(0, 0.12)) * np.sin(waves)
-    gain, haze = rng.uniform(0.35, 1.1), rng.uniform(0, 0.5) * (rng.random() < 0.35)
-    light: Array = (picture * np.float32(1 - haze) + np.float32(220 * haze)) * cv2.merge(
-        [shade * np.float32(gain * cast) for cast in rng.normal(1, 0.06, 3)]
-    )
-    row = rng.integers(SIDE_PX)
-    light += _NOISE[row : row + side, :side] * np.float32(gain * (1 + 9 * rng.random() ** 3))
-    if rng.random() < 0.25:
-        light = sharpen(light, rng.uniform(0.3, 1.5))
-    picture = cv2.convertScaleAbs(cv2.max(light, 0))
-    if rng.random() < 0.08:
-        picture = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
-    return compress(picture, int(rng.integers(40, 95))) if rng.random() < 0.7 else picture
