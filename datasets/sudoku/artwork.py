@@ -32,6 +32,7 @@ class Look:
     offset: tuple[float, float] = (0, 0)  # of the digits from the middle of their cells, in pixels
     thin_strength: float = 1.0  # of the thin lines, against the thick ones
     dashed: bool = False
+    gap_px: int = 0  # by which thin lines stop short of each crossing
     discs: bool = False  # shades are round, and do not fill their cells
 
 
@@ -79,13 +80,14 @@ def draw_lines(look: Look, shades: dict[int, Colour], size: int = 9, box: tuple[
             cv2.rectangle(canvas, (x, y), (x + CELL_PX - 1, y + CELL_PX - 1), shade, -1)
     thin = np.array(look.paper) + look.thin_strength * (np.array(look.lines) - look.paper)
     along = np.arange(MARGIN_PX, side - MARGIN_PX)
+    to_crossing = np.abs((along - MARGIN_PX + CELL_PX // 2) % CELL_PX - CELL_PX // 2)
+    is_inked = (to_crossing >= look.gap_px) & (along % 10 < (6 if look.dashed else 10))
     for heavy in (False, True):
         for view, period in ((canvas, box[1]), (canvas.swapaxes(0, 1), box[0])):
             for index in (index for index in range(size + 1) if heavy != bool(index % period)):
                 width = look.thin_px if not heavy else look.thick_px if index % size else look.border_px
                 start = MARGIN_PX + index * CELL_PX - width // 2
-                span = along[along % 10 < 6] if look.dashed and not heavy else slice(MARGIN_PX, -MARGIN_PX)
-                view[start : start + width, span] = look.lines if heavy else thin
+                view[start : start + width, along if heavy else along[is_inked]] = look.lines if heavy else thin
     return canvas
 
 

@@ -82,7 +82,7 @@ class _Sheet:
         if self.app and Difference.WEIGHT in self.difference and (weights := _two_weights(fonts, rng)):
             self.font, self.entry_font = weights
         self.shades = random_shades(self.look, givens, solution, self.app, rng)
-        self.canvas = draw_lines(replace(self.look, discs=self.app and rng.random() < 0.1), self.shades)
+        self.canvas = draw_lines(self.look, self.shades)
         self.contents, self.roles, self.digits = (np.zeros(81, int) for _ in range(3))
         self.forms = np.full((81, 4), np.nan, np.float32)
         self.free: list[int] = rng.permutation(np.flatnonzero(givens == 0)).tolist()
@@ -240,7 +240,8 @@ class _Sheet:
                 continue
             if size > 0.5 and rng.random() < 0.15:  # a lone mark in the middle
                 digit, height, offset = int(rng.integers(1, 10)), size * rng.uniform(0.3, 0.45), rng.normal(0, 3, 2)
-                stamp(self.canvas, hand.write(digit, rng), middle_of(cell) + offset, height * CELL_PX, look.pen)
+                x, y = middle_of(cell) + offset
+                stamp(self.canvas, hand.write(digit, rng), (x, y), height * CELL_PX, look.pen)
                 self._record(cell, Content.WRITTEN, Role.NOTHING, digit, (height, *offset, hand.pen))
             else:
                 marks.write_notes(self.canvas, cell, hand, look.pen, False, rng)

@@ -82,6 +82,8 @@ def random_look(rng: np.random.Generator, app: bool) -> Look:
         offset=(rng.normal(0, 1.2), rng.normal(0, 2.2)),
         thin_strength=rng.uniform(0.15, 1),
         dashed=rng.random() < 0.04,
+        gap_px=int(rng.integers(5, 15)) if app and rng.random() < 0.06 else 0,
+        discs=app and rng.random() < 0.1,
     )
     return replace(look, offset=(0, 0)) if look.digit_height > 0.7 else look
 

@@ -51,8 +51,8 @@ def find_lines(grey: Grey, faintest: int) -> Grey:
     return cv2.threshold(cv2.subtract(around, smooth), faintest - 1, 255, cv2.THRESH_BINARY)[1]
 
 
-def find_quads(lines: Grey) -> Quads:
-    mended = cv2.dilate(lines, np.ones((2, 2), np.uint8))
+def find_quads(lines: Grey, gap_px: int = 1) -> Quads:
+    mended = cv2.dilate(lines, np.ones((gap_px + 1,) * 2, np.uint8))
     contours, tree = cv2.findContours(mended, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     quads = []
     for index in np.flatnonzero(tree[0, :, 3] >= 0).tolist() if contours else ():  # the holes

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,16 +14,26 @@ from numbra.frontend.sudoku.cells import draw_edges, find_lines, find_quads
 from numbra.frontend.sudoku.lattice import Lattice, find_lattices
 from numbra.frontend.sudoku.mesh import Mesh
 
-# Longest side, faintest line in grey levels, and whether to take any edge for a line. Most pictures need the first.
-SEARCHES = (
-    (320, 2, False),
-    (640, 2, False),
-    (640, 14, False),
-    (900, 6, True),
-    (360, 1, False),
-    (1400, 3, False),
-    (900, 1, False),
-    (1800, 6, True),
+
+class Search(NamedTuple):
+    """One way to look for cells. `faintest` is a line's least depth, in grey levels."""
+
+    longest_px: int
+    faintest: int
+    any_edge: bool = False  # counts as a line
+    gap_px: int = 1  # that a line may have
+
+
+SEARCHES = (  # most pictures need only the first
+    Search(320, 2),
+    Search(640, 2),
+    Search(640, 14),
+    Search(900, 6, any_edge=True),
+    Search(360, 1),
+    Search(1400, 3),
+    Search(900, 1),
+    Search(1800, 6, any_edge=True),
+    Search(900, 6, any_edge=True, gap_px=7),
 )
 PROBED_PX = 640  # a coarser picture shows the cells, but not just where their lines run
 PROBE_PX = 20  # a cell's side while its lines are measured
@@ -74,11 +85,11 @@ def find_grids(grey: Grey, every: bool = False) -> list[GridOutline]:
     Unless `every` one is wanted, a large, clear one ends the search.
     """
     grids: list[GridOutline] = []
-    for longest_px, faintest, any_edge in SEARCHES:
+    for longest_px, faintest, any_edge, gap_px in SEARCHES:
         small = shrink(grey, max(longest_px, PROBED_PX))
         small = draw_edges(small) if any_edge else small
         coarse, zoom = shrink(small, longest_px), np.divide(grey.shape, small.shape)[::-1]
-        patches = find_quads(find_lines(coarse, faintest)).scaled(np.divide(small.shape, coarse.shape)[::-1])
+        patches = find_quads(find_lines(coarse, faintest), gap_px).scaled(np.divide(small.shape, coarse.shape)[::-1])
         for lattice in find_lattices(patches, count=MOST_GRIDS if every else 3):
             # Where thin lines are too faint to close a cell, the patches are the boxes.
             for cells_per_patch in (1, 3) if np.ptp(lattice.places, axis=0).max() < 3 else (1,):

@@ -19,6 +19,7 @@ from numbra.model.recognizer import Recognizer
 from numbra.numbers import DEFAULT_NUMBERS, parse_numbers
 from numbra.progress import SILENT, Progress
 from numbra.results import BallReading, Code, SudokuReading
+from numbra.sudoku.by_hand import ByHand, check_by_hand
 from numbra.sudoku.method import page_method_for
 from numbra.sudoku.pipeline import SudokuTrace, trace_sudoku, trace_sudokus
 from numbra.sudoku.watching import watch as watch_pages
@@ -99,9 +100,16 @@ class Reader:
         """
         return (seen.reading for seen in watch(Video(source, region, mirror).frames(progress.note), self.method))
 
-    def read_sudoku(self, image: Source) -> SudokuReading:
-        """Read the main puzzle in a picture. Of several pages, read the first that shows a puzzle."""
-        return self.trace_sudoku(image).reading
+    def read_sudoku(self, image: Source, by_hand: ByHand | None = None) -> SudokuReading:
+        """Read the main puzzle in a picture. Of several pages, read the first that shows a puzzle.
+
+        Args:
+            by_hand: the givens of cells that you settle yourself, by row and column from 0. 0 stands for none.
+
+        Example:
+            >>> page = Reader().read_sudoku("page.jpg", by_hand={(4, 8): 7})
+        """
+        return self.trace_sudoku(image, by_hand).reading
 
     def read_sudokus(self, image: Source) -> list[SudokuReading]:
         """Read every puzzle in a picture, the main one first. A puzzle that is refused has its place in the list."""
@@ -121,9 +129,10 @@ class Reader:
         """Read every ball, and keep what every stage made, for `numbra.drawing`."""
         return list(_by_page(lambda page: trace_balls(_exposures(page, second), self.method), image))
 
-    def trace_sudoku(self, image: Source) -> SudokuTrace:
+    def trace_sudoku(self, image: Source, by_hand: ByHand | None = None) -> SudokuTrace:
         """Read a puzzle, and keep what every stage made, for `numbra.drawing`."""
-        return _first_found(lambda page: [trace_sudoku(page, self._page_method)], image)
+        check_by_hand(by_hand or {})
+        return _first_found(lambda page: [trace_sudoku(page, self._page_method, by_hand)], image)
 
     def trace_sudokus(self, image: Source) -> list[SudokuTrace]:
         """Read every puzzle, and keep what every stage made, for `numbra.drawing`."""

@@ -129,6 +129,7 @@ class SudokuReading(Reading):
     entries: tuple[Cell, ...] = ()  # digits typed by a player, left out of the givens
     filled: Grid | None = None  # the givens and the player's entries, with 0 for empty or unsure
     mistakes: tuple[Cell, ...] = ()  # the entries that contradict the solution
+    by_hand: tuple[Cell, ...] = ()  # the cells that the caller has settled
 
     @property
     def digits(self) -> Grid | None:

@@ -100,6 +100,37 @@ def test_the_page_knows_a_sudoku_and_shows_its_grid_with_entries_and_mistakes(ad
     photograph(page, "drop-sudoku")
 
 
+def test_a_refused_cell_is_settled_by_tapping_it_and_the_puzzle_is_saved(address, page, photograph, tmp_path):
+    board = random_puzzle(np.random.default_rng(4))[0].tolist()
+    givens = {cell: digit for cell, digit in enumerate(board) if digit}
+    stray = board.index(0)
+    filling = Filling(givens | {stray: next(iter(givens.values()))}, {}, {})
+    save_picture(tmp_path / "stray.png", draw_grid(filling, LIGHT_THEME, BUILT_IN, np.random.default_rng(0)))
+    page.goto(address)
+    page.set_input_files("#file", tmp_path / "stray.png")
+    for key, outcome in (
+        ("Cancel", "Refused"),
+        ("None", "Sudoku ("),
+        ("As it was read", "Refused"),
+        ("None", "Sudoku ("),
+    ):
+        page.locator(".sudoku button").nth(stray).click()
+        photograph(page, "drop-keypad")
+        page.get_by_role("button", name=key, exact=True).click()
+        expect(page.locator(".headline")).to_contain_text(outcome, timeout=30_000)
+    expect(page.locator(".sudoku td").nth(stray)).to_have_class("hand")
+    photograph(page, "drop-settled")
+    with page.expect_download() as saved:
+        page.click("#sdm")
+    assert saved.value.path().read_text() == "".join(map(str, board)) + "\n"
+
+
+@pytest.mark.parametrize(("query", "cause"), [("set=r1c1", "sets no cell"), ("set=r1c1=2&all=true", "one puzzle")])
+def test_a_bad_setting_is_refused_with_the_cause(address, ball_file, query, cause):
+    status, answer = ask(address, f"/sudoku?{query}", ball_file.read_bytes())
+    assert (status, cause in answer["detail"]) == (400, True)
+
+
 def test_the_page_reads_several_balls_by_itself_and_advises_no_option(address, page, photograph, shoot, tmp_path):
     save_picture(tmp_path / "two.png", np.hstack([np.minimum(*shoot(number)) for number in (47, 23)]))
     page.goto(address)

@@ -1,11 +1,13 @@
 """Pages with more on them than one standard puzzle."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 from numbra.datasets.fonts.catalogue import BUILT_IN
-from numbra.datasets.sudoku.artwork import CELL_PX, MARGIN_PX, Look, draw_lines, middle_of, print_digit
+from numbra.datasets.sudoku.artwork import CELL_PX, DARK_THEME, MARGIN_PX, Look, draw_lines, middle_of, print_digit
 from numbra.datasets.sudoku.marks import draw_cages, draw_hints
 from numbra.datasets.sudoku.puzzles import random_puzzle
 from numbra.datasets.wear import expose
@@ -63,6 +65,45 @@ def test_a_jigsaw_is_refused_as_that(reader, draw):
     plan = np.pad(regions.repeat(CELL_PX, 0).repeat(CELL_PX, 1).astype(np.uint8), MARGIN_PX, constant_values=99)
     grid[cv2.morphologyEx(plan, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) > 0] = 30
     assert reader.read_sudoku(on_paper(grid)).code == "jigsaw"
+
+
+def test_a_dialog_over_a_grid_is_a_cover_and_no_jigsaw(reader, draw, puzzle):
+    screen = cv2.rectangle(draw(puzzle[0]), (125, 60), (375, 375), Look().paper, -1)
+    for x, y in ((130, 70), (250, 70), (130, 250), (250, 250), (190, 130)):
+        cv2.rectangle(screen, (x, y), (x + 120, y + 60), Look().ink, 5)
+    page = reader.read_sudoku(on_paper(screen))
+    assert (page.code, (3, 3) in page.faults) == ("covered", True)
+
+
+def test_stray_cells_beside_a_grid_do_not_make_it_larger(reader, draw, puzzle):
+    picture = on_paper(draw(dict(list(puzzle[0].items())[:-6])))
+    for x, y in ((10, 250), (310, 10)):
+        cv2.rectangle(picture, (x, y), (x + CELL_PX, y + CELL_PX), Look().ink, 2)
+    assert reader.read_sudoku(picture).code == "several_solutions"
+
+
+def test_a_large_grid_whose_numbers_fill_their_cells_is_refused_for_its_size(reader):
+    grid, rng, look = draw_lines(Look(), {}, 16, (4, 4)), np.random.default_rng(0), Look(digit_height=0.7)
+    for cell in rng.choice(256, 110, replace=False).tolist():
+        print_digit(grid, cell, str(rng.integers(1, 17)), BUILT_IN, look, look.ink, 16)
+    small = cv2.resize(on_paper(grid), (280, 280), interpolation=cv2.INTER_AREA)
+    assert reader.read_sudoku(small).reason == "the grid is 16×16, and only 9×9 is read"
+
+
+def test_a_borderless_grid_of_faint_lines_with_gaps_is_read(reader, draw, puzzle, givens_of):
+    screen = draw(puzzle[0], replace(DARK_THEME, border_px=0, thin_strength=0.25, gap_px=12))
+    screen = cv2.copyMakeBorder(screen, 150, 450, 10, 10, cv2.BORDER_CONSTANT, value=DARK_THEME.paper)
+    assert givens_of(reader.read_sudoku(screen)) == puzzle[0]
+
+
+def test_a_full_grid_of_one_kind_of_digit_is_a_solution_however_large(reader, draw, puzzle):
+    page = reader.read_sudoku(draw(dict(enumerate(puzzle[1]))))
+    assert (page.code, "a solution" in page.reason) == ("no_puzzle", True)
+
+
+def test_a_killer_with_enough_digits_to_be_proper_is_still_refused(reader, draw, puzzle):
+    draw_cages(grid := draw(puzzle[0]), BUILT_IN, Look(), np.random.default_rng(0))
+    assert reader.read_sudoku(on_paper(grid)).code == "killer"
 
 
 def test_a_killer_is_refused_as_that(reader, draw):

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import typer
-
 from numbra.cli.console import BAD_INPUT, complain, print_json, progress
 from numbra.cli.text import as_cell
 from numbra.errors import ImageError, UsageError, WorkerError
@@ -79,10 +77,10 @@ def output_paths(wanted: Path | None, items: list[Item], keep: list[Path | None]
 
 def run_batch(
     items: list[Item], read: Callable[[int], Result], jobs: int | None, as_json: bool, columns: tuple[str, ...]
-) -> None:
+) -> Result:
     """Print the result of `read` for the index of each item, as CSV if there are `columns`.
 
-    Exit with the worst status.
+    Return all the records, with the worst status.
     """
     if as_json and columns:
         raise UsageError("--csv does not go with --json")
@@ -97,12 +95,14 @@ def run_batch(
             failure = {"accepted": False, "error": str(error)}
             return Result(BAD_INPUT, records=[failure], rows=[failure])
 
-    table, status = csv.DictWriter(sys.stdout, columns, extrasaction="ignore", lineterminator="\n"), 0
+    table, batch = csv.DictWriter(sys.stdout, columns, extrasaction="ignore", lineterminator="\n"), Result()
     if columns:
         table.writeheader()
     results = progress(_read_all(items, attempt, jobs), "Reading", len(items))
     for result, item in zip(results, items, strict=True):
-        status, file = max(status, result.status), {"file": str(item.path)}
+        batch.status = max(batch.status, result.status)
+        batch.records += result.records
+        file = {"file": str(item.path)}
         if result.status == BAD_INPUT:
             complain(result.records[0]["error"])
         if columns:
@@ -112,7 +112,7 @@ def run_batch(
                 print_json(file | record)
         elif result.lines:
             print("\n".join(result.lines))
-    raise typer.Exit(status)
+    return batch
 
 
 def _read_all(items: list[Item], read: Callable[[int], Result], jobs: int | None) -> Iterator[Result]:

@@ -5,10 +5,12 @@ from typing import Annotated
 
 import typer
 
+from numbra.arguments import output_file
 from numbra.cli.console import REFUSED, note, printable
 from numbra.cli.options import Json, Nearest, RecognizerName, Threshold
 from numbra.cli.text import ball_text, place_text, set_text, sudoku_text
 from numbra.errors import UsageError
+from numbra.files import replace_file
 from numbra.numbers import DEFAULT_NUMBERS
 from numbra.results import Grid, grid_line, name_cells
 
@@ -79,7 +81,7 @@ def ball(
                 note(result.lines[-1])
         return result
 
-    run_batch(pictures, read, jobs, as_json, BALL_COLUMNS * as_csv)
+    raise typer.Exit(run_batch(pictures, read, jobs, as_json, BALL_COLUMNS * as_csv).status)
 
 
 def sudoku(
@@ -89,6 +91,10 @@ def sudoku(
         bool, typer.Option("--check", help="Print the player's entries and mistakes; exit 1 on any.")
     ] = False,
     every: Annotated[bool, typer.Option("--all", help="Read every puzzle in each picture.")] = False,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="r5c9=7", help="Settle a cell by hand; 0 means no given.")
+    ] = None,
+    sdm: Annotated[Path | None, typer.Option(help="Write the accepted puzzles to this .sdm file.")] = None,
     overlay: Annotated[Path | None, typer.Option(help="Write the photo with the reading on it.")] = None,
     explain: Explain = None,
     recognizer: RecognizerName = "cnn",
@@ -100,15 +106,20 @@ def sudoku(
     from numbra import drawing
     from numbra.cli.batch import Result, expand, output_paths, run_batch
     from numbra.reader import Reader
+    from numbra.sudoku.by_hand import parse_by_hand
 
-    pictures = expand(images)
+    pictures, by_hand = expand(images), parse_by_hand(settings or ())
+    if by_hand and (every or len(pictures) > 1):
+        raise UsageError("--set belongs to one puzzle; give one picture or page with it, and no --all")
+    if sdm and not output_file(sdm, "a file of puzzles", ".sdm").parent.is_dir():
+        raise UsageError(f"{sdm}: there is no folder {sdm.parent}")
     overlays = output_paths(overlay, pictures, [])
     sheets = output_paths(explain, pictures, [*overlays])
     reader = Reader(recognizer)
 
     def read(index: int) -> Result:
         picture, name = pictures[index].source, printable(str(pictures[index]))
-        traces = (reader.trace_sudokus(picture) if every else []) or [reader.trace_sudoku(picture)]
+        traces = (reader.trace_sudokus(picture) if every else []) or [reader.trace_sudoku(picture, by_hand)]
         if overlays[index]:
             drawing.overlay(traces, overlays[index], solve=solve)
         if sheets[index]:
@@ -125,7 +136,21 @@ def sudoku(
             result.rows.append(result.records[-1] | cells | {"mistakes": name_cells(reading.mistakes)})
         return result
 
-    run_batch(pictures, read, jobs, as_json, SUDOKU_COLUMNS * as_csv)
+    batch = run_batch(pictures, read, jobs, as_json, SUDOKU_COLUMNS * as_csv)
+    if sdm:
+        _write_sdm(sdm, [record.get("line") for record in batch.records])
+    raise typer.Exit(batch.status)
+
+
+def _write_sdm(path: Path, lines: list[str | None]) -> None:
+    """Write a line of 81 digits for each accepted puzzle. If there is none, leave an older file alone."""
+    puzzles = [line.replace(".", "0") + "\n" for line in lines if line]
+    if not puzzles:
+        note(f"No puzzle was accepted, so {path} was not written.")
+        return
+    with replace_file(path) as draft:
+        draft.write_text("".join(puzzles), "ascii")
+    note(f"Wrote {path}, with {len(puzzles)} of {len(lines)} readings.")
 
 
 def _as_text(grid: Grid | None) -> str:

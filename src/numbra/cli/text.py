@@ -2,7 +2,7 @@
 
 from numbra.cli.console import printable
 from numbra.numbers import spell_numbers
-from numbra.results import BallReading, Grid, Reading, SetCheck, SudokuReading, grid_line, name_cells
+from numbra.results import BallReading, Code, Grid, Reading, SetCheck, SudokuReading, grid_line, name_cells
 
 
 def _refusal(reading: Reading) -> str:
@@ -34,6 +34,12 @@ def sudoku_text(reading: SudokuReading, solve: bool, check: bool = False) -> str
         f"The rules settled {name_cells((repair.cell,))}: {repair.taken or 'empty'}, not {repair.read or 'empty'}."
         for repair in reading.repairs
     ]
+    if reading.by_hand:
+        lines.append(f"Set by hand: {name_cells(reading.by_hand)}")
+    if reading.guess and reading.code in (Code.COVERED, Code.UNSURE):
+        lines.append(
+            f"To settle a cell by hand, add --set {name_cells(reading.faults[:1])}=DIGIT, with 0 for no given."
+        )
     for title, cells in (("Handwriting or notes", reading.written), ("Typed entries", reading.entries)):
         if cells and not (check and reading.filled):
             lines.append(f"{title}, left out: {name_cells(cells)}")

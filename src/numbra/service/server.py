@@ -18,7 +18,7 @@ from pydantic import create_model
 from starlette.requests import ClientDisconnect
 
 from numbra import drawing
-from numbra.errors import ImageError, TooLargeError
+from numbra.errors import ImageError, TooLargeError, UsageError
 from numbra.frontend.arrays import Picture
 from numbra.frontend.image import Source, count_megapixels, pages_of
 from numbra.frontend.memory import memory_explained
@@ -27,6 +27,7 @@ from numbra.reader import Reader
 from numbra.results import BallReading, Grid, SudokuReading
 from numbra.service.recognising import Traces, trace_either
 from numbra.service.wording import reason_for_a_page
+from numbra.sudoku.by_hand import parse_by_hand
 from numbra.webserver import add_files, guard, serving
 
 FILES = {"/": "drop.html", "/drop.js": "drop.js", "/page.css": "page.css"}
@@ -40,12 +41,15 @@ PICTURE_BODY = {
     }
 }
 FAILURES: dict[int | str, dict[str, Any]] = {
-    400: {"description": "The body is no picture that can be read."},
+    400: {"description": "The body is no picture that can be read, or `set` is malformed."},
     413: {"description": f"It is over {MAX_BODY_MB} MB, {MAX_MEGAPIXELS} megapixels or {MAX_PAGES} pages."},
     503: {"description": "Too many uploads are waiting. Try again."},
 }
 
 Every = Annotated[bool, fastapi.Query(alias="all", description="Answer with a list of every one in the picture.")]
+Settings = Annotated[
+    list[str] | None, fastapi.Query(alias="set", description="Settle a cell by hand, as in r5c9=7; 0 means no given.")
+]
 Pictures = Annotated[bool, fastapi.Query(description="Add `overlay` and `stages` to the first reading, as data URLs.")]
 
 
@@ -140,7 +144,8 @@ def build_app(reader: Reader, any_name: bool) -> fastapi.FastAPI:
     add_files(app, "numbra.service", FILES)
 
     @app.exception_handler(ImageError)
-    def refused(_: fastapi.Request, error: ImageError) -> Response:
+    @app.exception_handler(UsageError)
+    def refused(_: fastapi.Request, error: ImageError | UsageError) -> Response:
         return JSONResponse({"detail": str(error)}, 413 if isinstance(error, TooLargeError) else 400)
 
     async def answer(request: fastapi.Request, read: Callable[[bytes], object]) -> Response:
@@ -158,11 +163,16 @@ def build_app(reader: Reader, any_name: bool) -> fastapi.FastAPI:
         return await answer(request, partial(_read_main, reader.trace_ball, pictures))
 
     @post("/sudoku", response_model=SUDOKU | GenericAlias(list, SUDOKU))
-    async def sudoku(request: fastapi.Request, every: Every = False, pictures: Pictures = False) -> Response:
+    async def sudoku(
+        request: fastapi.Request, every: Every = False, pictures: Pictures = False, settings: Settings = None
+    ) -> Response:
         """Read the main puzzle in the picture that is the body. A refused reading is an answer too, with status 200."""
+        by_hand = parse_by_hand(settings or ())
+        if every and by_hand:
+            raise UsageError("set belongs to one puzzle, and does not go with all")
         if every:
             return await answer(request, partial(_read_every, reader.trace_sudokus, pictures))
-        return await answer(request, partial(_read_main, reader.trace_sudoku, pictures))
+        return await answer(request, partial(_read_main, partial(reader.trace_sudoku, by_hand=by_hand), pictures))
 
     @post("/read", response_model=GenericAlias(list, BALL | SUDOKU))
     async def read(request: fastapi.Request, pictures: Pictures = False) -> Response:

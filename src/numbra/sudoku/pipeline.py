@@ -8,12 +8,13 @@ from numbra.frontend.arrays import Array
 from numbra.frontend.image import Photo, Source
 from numbra.frontend.stopwatch import Stopwatch
 from numbra.frontend.sudoku.content import CONTENT, Content, Role
-from numbra.frontend.sudoku.grid import PROMINENT, GridOutline
+from numbra.frontend.sudoku.grid import GridOutline
 from numbra.frontend.sudoku.scene import SudokuScene
 from numbra.frontend.sudoku.sheet import Sheet
-from numbra.frontend.sudoku.variants import is_jigsaw, other_size
+from numbra.frontend.sudoku.variants import boxes_are_broken, measure_sides, other_size, unruled_cells
 from numbra.model.recognizer import Recognizer
 from numbra.results import Code, SudokuReading
+from numbra.sudoku.by_hand import ByHand, settle_by_hand
 from numbra.sudoku.cells import Cells, judge_cells
 from numbra.sudoku.decision import UNFITTED, decide
 from numbra.sudoku.method import PageMethod
@@ -22,10 +23,13 @@ from numbra.sudoku.orientation import Turn, find_upright
 FEWEST_DIGITS = 10  # with fewer it is a crossword or a table, not a puzzle that was read badly
 EQUAL = 0.02  # grids whose areas differ by less than this share are of one size
 FEWEST_CAGED = 12  # cells of a killer
+FEWEST_UNRULED = 4  # cells under a dialog
+JIGSAW = SudokuReading(code=Code.JIGSAW, reason="this is a jigsaw Sudoku; only puzzles with 3×3 boxes are read")
+KILLER = SudokuReading(code=Code.KILLER, reason="this is a killer Sudoku; its cages and their sums are not read")
 NO_GRID = SudokuReading(code=Code.NO_GRID, reason="no whole 9×9 grid is in view")
 NO_PUZZLE = SudokuReading(code=Code.NO_PUZZLE, reason="a grid is in view, but too few printed digits show in it")
 SOLUTION_ONLY = SudokuReading(
-    code=Code.NO_PUZZLE, reason="the only grid found is small and full, like the printed solution of another puzzle"
+    code=Code.NO_PUZZLE, reason="the grid is full of one kind of digit, so it is a solution and not a puzzle"
 )
 
 
@@ -44,14 +48,14 @@ class SudokuTrace:
     features: dict[str, float] = field(default_factory=dict)
 
 
-def trace_sudoku(source: Source, method: PageMethod) -> SudokuTrace:
+def trace_sudoku(source: Source, method: PageMethod, by_hand: ByHand | None = None) -> SudokuTrace:
     """Read the largest grid that holds digits. If that one is refused, no smaller one stands in for it."""
     scene, traces = SudokuScene(source), list[SudokuTrace]()
     for grid in scene.grids:
-        traces.append(trace := _read_grid(scene, grid, method))
+        traces.append(trace := _read_grid(scene, grid, method, by_hand))
         if trace.reading.code != Code.NO_PUZZLE:
             equals = [other for other in scene.grids if other is not grid and abs(other.area / grid.area - 1) < EQUAL]
-            others = (_read_grid(scene, other, method) for other in equals)
+            others = (_read_grid(scene, other, method, by_hand) for other in equals)
             return _main_first([trace, *(other for other in others if other.reading.code != Code.NO_PUZZLE)])[0]
         if trace.turn and trace.sheet and not trace.sheet.chequered:
             break  # it may be the puzzle, too blurred to read
@@ -81,23 +85,30 @@ def _main_first(traces: list[SudokuTrace]) -> list[SudokuTrace]:
     return [traces[at] for at in sorted(range(len(traces)), key=place)]
 
 
-def _read_grid(scene: SudokuScene, grid: GridOutline, method: PageMethod) -> SudokuTrace:
+def _read_grid(scene: SudokuScene, grid: GridOutline, method: PageMethod, by_hand: ByHand | None = None) -> SudokuTrace:
     sheet = scene.square(grid)
     trace = SudokuTrace(scene.photo, scene.watch, method.recognizer, NO_PUZZLE, grid.crossings, sheet)
     if len(sheet.glyphs) >= FEWEST_DIGITS:
         trace.turn = find_upright(sheet.glyphs, method.recognizer)
         scene.watch.lap("scores")
         trace.cells = judge_cells(sheet, trace.turn, method)
+        if by_hand:
+            trace.cells = settle_by_hand(trace.cells, by_hand)
         scene.watch.lap("cells")
         if np.count_nonzero(trace.cells.roles.argmax(1) == Role.GIVEN) >= FEWEST_DIGITS:
             verdict = decide(trace.cells, method.page_weights or UNFITTED)
-            trace.reading, trace.features = verdict.reading, verdict.features
+            trace.reading, trace.features = (
+                replace(verdict.reading, by_hand=tuple(sorted(by_hand or ()))),
+                verdict.features,
+            )
         trace.crossings = np.rot90(grid.crossings, trace.turn.quarters)
     reading = trace.reading
-    if reading.guess and np.all(reading.guess) and grid.area < PROMINENT * np.prod(scene.photo.pixels.shape[:2]):
+    if reading.guess and np.all(reading.guess):
         reading = SOLUTION_ONLY
+    elif reading.guess and trace.cells and _is_caged(trace.cells.contents):
+        reading = KILLER
     elif not reading.accepted and not trace.features and not sheet.chequered:
-        reading = _other_size(scene, grid) or _other_rules(sheet, method) or reading
+        reading = _other_size(scene, grid) or _other_rules(sheet, trace.turn, method) or reading
     scene.watch.lap("decision")
     if trace.turn and trace.crossings is not None:
         corners = (GridOutline(trace.crossings, grid.ruled).corners + 0.5) * scene.photo.shrunk_by - 0.5
@@ -112,11 +123,18 @@ def _other_size(scene: SudokuScene, grid: GridOutline | None) -> SudokuReading |
     )
 
 
-def _other_rules(sheet: Sheet, method: PageMethod) -> SudokuReading | None:
-    if is_jigsaw(sheet.grey):
-        return SudokuReading(code=Code.JIGSAW, reason="this is a jigsaw Sudoku; only puzzles with 3×3 boxes are read")
+def _other_rules(sheet: Sheet, turn: Turn | None, method: PageMethod) -> SudokuReading | None:
+    sides = measure_sides(np.ascontiguousarray(np.rot90(sheet.grey, turn.quarters if turn else 0)))
+    if boxes_are_broken(sides):
+        if len(hidden := unruled_cells(sides)) < FEWEST_UNRULED:
+            return JIGSAW
+        faults = tuple(divmod(at, 9) for at in hidden)
+        return SudokuReading(
+            code=Code.COVERED, reason="something covers a part of the grid and its lines", faults=faults
+        )
     turns = (sheet.patches.turned(quarters).pictures for quarters in range(4) if len(sheet.patches.cells))
-    shown = (method.networks.cells(pictures)[:, CONTENT].argmax(1) for pictures in turns)
-    if any(np.count_nonzero(contents == Content.CAGE) >= FEWEST_CAGED for contents in shown):
-        return SudokuReading(code=Code.KILLER, reason="this is a killer Sudoku; its cages and their sums are not read")
-    return None
+    return KILLER if any(_is_caged(method.networks.cells(pictures)[:, CONTENT]) for pictures in turns) else None
+
+
+def _is_caged(contents: Array) -> bool:
+    return bool(np.count_nonzero(contents.argmax(1) == Content.CAGE) >= FEWEST_CAGED)
