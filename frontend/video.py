@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from numbers import Integral
 from pathlib import Path
@@ -32,6 +32,7 @@ SCHEMES = ("rtsp", "rtsps", "http", "https")
 WEBCAMS = ("/dev/video", "/dev/v4l/")
 # Some builds of OpenCV would choose Media Foundation, whose controls the station does not know.
 WEBCAM_DRIVER = cv2.CAP_DSHOW if sys.platform == "win32" else cv2.CAP_ANY
+LISTING_DRIVER = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,23 @@ class Frame:
     def to_source(self, x: float, y: float) -> tuple[float, float]:
         left, top, width, _ = self.region
         return round(left + (width - 1 - x if self.mirrored else x), 1), round(top + y, 1)
+
+
+def cut_frame(whole: Frame, region: Region | None, mirror: bool) -> Frame:
+    """Return a part of a source's whole frame, reversed if `mirror`."""
+    height, width = whole.pixels.shape[:2]
+    left, top, across, down = region = region or whole.region
+    if left + across > width or top + down > height:
+        raise UsageError(f"the region {','.join(map(str, region))} does not lie within the {width}×{height} frame")
+    pixels = whole.pixels[top : top + down, left : left + across]
+    return replace(whole, pixels=cv2.flip(pixels, 1) if mirror else pixels, region=region, mirrored=mirror)
+
+
+def webcams() -> dict[int, str]:
+    """Return the name of each webcam, by its number."""
+    from cv2_enumerate_cameras import enumerate_cameras  # on macOS it loads AVFoundation
+
+    return {camera.index: camera.name for camera in enumerate_cameras(LISTING_DRIVER)}
 
 
 def open_video(device: int | str) -> cv2.VideoCapture:
@@ -95,6 +113,10 @@ class Video:
             raise UsageError(f"expected a camera's number, a file, an address or frames, not {type(source).__name__}")
         self.trouble: str | None = None
 
+    @property
+    def is_live(self) -> bool:
+        return isinstance(self._source, int | str)
+
     def __iter__(self) -> Generator[Frame | None, None, None]:
         source = self._source
         timed: Iterator[tuple[float, Picture] | tuple[float, Picture, int] | None]
@@ -117,11 +139,8 @@ class Video:
 
     def _framed(self, time_s: float, pixels: Picture, connection: int = 0) -> Frame:
         height, width = pixels.shape[:2]
-        left, top, across, down = region = self._region or (0, 0, width, height)
-        if left + across > width or top + down > height:
-            raise UsageError(f"the region {','.join(map(str, region))} does not lie within the {width}×{height} frame")
-        pixels = pixels[top : top + down, left : left + across]
-        return Frame(cv2.flip(pixels, 1) if self._mirror else pixels, time_s, region, self._mirror, connection)
+        whole = Frame(pixels, time_s, (0, 0, width, height), connection=connection)
+        return cut_frame(whole, self._region, self._mirror)
 
     def _live(self, device: int | str) -> Iterator[tuple[float, Picture, int] | None]:
         with closing(_Receiver(device, self._set_up)) as receiver:

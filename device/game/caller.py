@@ -18,22 +18,29 @@ from numbra.frontend.arrays import Picture
 from numbra.reader import Reader
 
 IDLE_S, BUSY_LINK_S = 0.02, 0.002
+CHECKING = "checking a claim"
 
 
 class Caller(ABC):
-    """`state` says in a few words what it is doing. It may name a ball that has not been called."""
+    """`state` says in a few words what it is doing. It may name a ball that has not been called.
+
+    `reader` is for the numbers of the last game. Those are the `usual_numbers`, unless the game chose its own.
+    """
 
     usual_looks = 1  # that a ball needs when nothing is wrong with it
 
-    def __init__(self, config: Config, journal: Journal) -> None:
+    def __init__(self, config: Config, journal: Journal, shadow: Reader | None) -> None:
         self._config, self.journal = config, journal
         self.reader = Reader(config.reading.recognizer, numbers=config.reading.numbers)
+        self.usual_numbers = self.reader.numbers
+        self._shadow = shadow
+        self._follow_numbers()
         self._mark = Mark(journal)
         self._mark.check()
         if game := journal.game():
             journal.note("restart", f"the station was started during game {game.game}")
         self._pictures = Pictures(journal.db, config.evidence_mb)
-        self._commands = OperatorCommands(journal, self.reader.numbers)
+        self._commands = OperatorCommands(journal, self.usual_numbers)
         self._link = open_link(config.link, journal, self._obey) if config.link else None
         self._start = config.game.start or ("never" if config.link and config.link.takes_commands else "first")
         self._said_waiting = False
@@ -82,11 +89,26 @@ class Caller(ABC):
     @abstractmethod
     def _rest(self) -> None: ...
 
+    @abstractmethod
+    def _take_up_reader(self) -> None:
+        """Read with a `reader` that has changed."""
+
+    def _follow_numbers(self) -> bool:
+        """Have the readers expect the numbers of the last game, and return whether those are new to them."""
+        numbers = self.journal.numbers_of(self.journal.last_game()) or self.usual_numbers
+        if numbers == self.reader.numbers:
+            return False
+        self.reader = _for_numbers(self.reader, numbers)
+        self._shadow = self._shadow and _for_numbers(self._shadow, numbers)
+        return True
+
     def _start_if_wanted(self) -> bool:
         journal = self.journal
         if self._start == "always" or (self._start == "first" and not journal.last_game()) or journal.start_wanted:
             self._said_waiting = False
             journal.start_game()
+            if self._follow_numbers():
+                self._take_up_reader()
             return True
         if not self._said_waiting:
             commanded = bool(self._config.link and self._config.link.takes_commands)
@@ -129,3 +151,7 @@ class Caller(ABC):
     def _wait(self, state: str, seconds: float = IDLE_S) -> None:
         self.state = state
         time.sleep(seconds)
+
+
+def _for_numbers(reader: Reader, numbers: frozenset[int]) -> Reader:
+    return Reader(reader.recognizer, numbers=numbers, nearest=reader.nearest, threshold=reader.threshold)

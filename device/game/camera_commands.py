@@ -35,9 +35,7 @@ class CameraCommands(OperatorCommands):
 
     def _call(self, request: Request) -> None:
         """Call a ball that the camera has missed. Whatever is in view may be another ball, and keeps its own turn."""
-        journal, game = self._journal, self._journal.game()
-        if not game or request.game != game.game:
-            raise RefusedError(f"game {request.game} is not in progress" if game else "no game is in progress")
+        journal, game = self._journal, self._game_of(request)
         last = journal.last_drawn(game.game)
         if last and last.number == request.number:
             return  # the camera was quicker, or the button was tapped twice

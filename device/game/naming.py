@@ -7,6 +7,7 @@ from numbra.device.journal.requests import HOLD_ANSWERS, Request
 from numbra.errors import RefusedError
 
 LATE = timedelta(hours=1)  # an answer may be meant for any hold or game that was open this long ago
+IN_A_GAME = ("call", "pause", "resume", "end", "claim")
 
 
 def name_target(journal: Journal, request: Request) -> Request:
@@ -29,6 +30,6 @@ def name_target(journal: Journal, request: Request) -> Request:
         return request.model_copy(update={"game": last})
     if request.action == "reopen" and request.game is None:
         return request.model_copy(update={"game": journal.last_game()})
-    if request.action in ("call", "pause", "resume", "end") and request.game is None and (game := journal.game()):
+    if request.action in IN_A_GAME and request.game is None and (game := journal.game()):
         return request.model_copy(update={"game": game.game})
     return request

@@ -8,7 +8,7 @@ import time
 
 from numbra.device.config import Config
 from numbra.device.game.arrivals import already_drawn
-from numbra.device.game.caller import BUSY_LINK_S, Caller
+from numbra.device.game.caller import BUSY_LINK_S, CHECKING, Caller
 from numbra.device.game.inspector import Finding, Inspector
 from numbra.device.game.position import index, settle, warn_of_dropped_ball
 from numbra.device.hardware.carousel import Carousel
@@ -32,13 +32,17 @@ class Station(Caller):
     """A station with a carousel."""
 
     def __init__(self, config: Config, carousel: Carousel, journal: Journal, shadow: Reader | None = None) -> None:
-        super().__init__(config, journal)
+        super().__init__(config, journal, shadow)
         self._carousel = carousel
-        self.inspector = Inspector(carousel, journal, self._pictures, config.reading, self.reader, shadow)
+        self._take_up_reader()
         self.usual_looks = self.inspector.agreeing
         self._settled, self._faults, self._dwell_until = False, 0, -math.inf
         self._gate_shut_at: int | None = None
         self._gate_opened_at = journal.position().stop
+
+    def _take_up_reader(self) -> None:
+        settings = self._config.reading
+        self.inspector = Inspector(self._carousel, self.journal, self._pictures, settings, self.reader, self._shadow)
 
     def _work(self) -> bool:
         try:
@@ -109,7 +113,7 @@ class Station(Caller):
     def _play(self, stop: int, game: Game) -> None:
         self._gate_shut_at = None
         if game.paused:
-            return self._wait("paused")
+            return self._wait(CHECKING if game.checking else "paused")
         if self._link and not self._link.is_up:
             return self._wait("paused: the link is down")
         if self._link and not self._link.is_clear:
@@ -117,7 +121,7 @@ class Station(Caller):
         if time.monotonic() < self._dwell_until:
             return self._wait("showing the ball")
         if self._has_run_out(game):
-            return self._end(game)
+            return self._wait("no ball is left; waiting for a claim") if game.stage else self._end(game)
         self._turn("turning")
         shown = self.journal.pocket(stop)
         if shown and shown.state is State.ANNOUNCED:

@@ -9,12 +9,18 @@ from numbra.device.journal.journal import Journal
 from numbra.errors import HardwareError
 from numbra.frontend.video import Frame, Video
 from numbra.results import Code
+from numbra.tracking.deciding import SYMMETRIC_DIGITS
 from numbra.tracking.detecting import least_radius
 from numbra.tracking.news import Sighting
 from numbra.tracking.watcher import watch
 
 WATCHED_S, SILENT_POLLS = 2.5, 200  # the second is ten seconds
 MIN_FPS, MIN_BALL_PX = 5, 70
+
+
+def is_symmetric(number: int | None) -> bool:
+    """Return whether a number's digits look the same in a mirror."""
+    return set(str(number)) <= SYMMETRIC_DIGITS
 
 
 class CameraDoctor(Examiner):
@@ -74,7 +80,7 @@ class CameraDoctor(Examiner):
             raise HardwareError(
                 f"the picture is a mirror image; set camera.mirror = {str(not self._frame.mirrored).lower()}"
             )
-        if set(str(self._seen.reading.guess)) <= set("018"):
+        if is_symmetric(self._seen.reading.guess):
             raise HardwareError("these digits look the same in a mirror; use another ball")
         return "the picture is the right way round"
 

@@ -67,13 +67,19 @@ class Examiner:
         return f"the server answers on {link.name}"
 
 
-def check_focus(trace: BallTrace) -> str:
+def sharpness_of(trace: BallTrace) -> float | None:
+    """Return None if no print shows."""
     view = trace.view
     prints = [seen.judged for seen in view.prints if seen.judged.is_print] if view else []
     if not view or not prints:
-        raise HardwareError("no print shows on the ball; turn the lens until its digits are sharp")
+        return None
     ink = cv2.GaussianBlur(flat_ink(view.sphere, prints[0].pose, prints[0].light), (3, 3), 0)[MIDDLE, MIDDLE]
-    sharpness = np.percentile(np.hypot(*np.gradient(ink)), 98) / max(float(np.percentile(ink, 96)), 1e-3)
+    return float(np.percentile(np.hypot(*np.gradient(ink)), 98)) / max(float(np.percentile(ink, 96)), 1e-3)
+
+
+def check_focus(trace: BallTrace) -> str:
+    if (sharpness := sharpness_of(trace)) is None:
+        raise HardwareError("no print shows on the ball; turn the lens until its digits are sharp")
     if sharpness < MIN_SHARPNESS:
         raise HardwareError(f"the print is blurred (sharpness {sharpness:.2f}, under {MIN_SHARPNESS}); turn the lens")
     return f"sharpness {sharpness:.2f}"

@@ -10,17 +10,20 @@ FIELDS = {
     "correct": ("game", "sequence", "number", "old"),
     "undo": ("game", "sequence", "number"),
     "game": ("game", "state"),
+    "stage": ("game", "stage", "state", "name"),
+    "claim": ("game", "claim", "stage", "state", "sequence", "card"),
     "hold": ("game", "code", "reason"),
     "clear": ("game",),
     "fault": ("outcome", "cause"),
 }
-PUBLIC = ("draw", "correct", "undo", "game")  # the reason for a hold can name a ball that has not been called
-WHOLE_NUMBERS = ("game", "sequence", "number", "old")
+PUBLIC = ("draw", "correct", "undo", "game", "stage", "claim")  # a hold's reason can name a ball that is not called
+WHOLE_NUMBERS = ("game", "sequence", "number", "old", "stage", "claim")
 BATCH = 500
 FIRST_CALL = """
     SELECT iif(called IS NULL, confidence, called_confidence), iif(called IS NULL, source, called_source), announced
     FROM pockets WHERE game = ? AND sequence = ?
 """
+PRIZE = "SELECT prize FROM stages WHERE game = ? AND stage = ?"
 
 
 class Feed:
@@ -55,6 +58,8 @@ class Feed:
         if kind == "draw":
             call = self._db.run(FIRST_CALL, told["game"], told["sequence"])[0]
             told |= dict(zip(("confidence", "source", "time"), call, strict=True))
+        elif kind == "stage":
+            told["prize"] = self._db.value(PRIZE, told["game"], told["stage"])
         return told
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from numbra.device.hall.stages import Stage
+from numbra.device.journal.claims import Claim
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.pictures import picture_folder
 from numbra.device.journal.records import OPERATOR, Draw, Event, picture_names
@@ -63,6 +65,18 @@ class History:
     undone: list[dict[str, object]]
     course: list[Event]
     pictures: dict[int, list[PictureFile]]
+    stages: list[Stage]
+    claims: list[Claim]
+
+    @property
+    def suspect(self) -> list[PictureFile]:
+        return [file for stop in sorted(self.pictures) for file in self.pictures[stop] if file.is_suspect]
+
+    @property
+    def unlisted(self) -> list[int]:
+        """The stops that have pictures, but no draw, hold or void ball."""
+        listed = {draw.stop for draw in self.draws} | {row["stop"] for row in self.holds + self.voids + self.undone}
+        return [stop for stop in sorted(self.pictures) if stop not in listed and self.pictures[stop]]
 
 
 def game_history(journal: Journal, game: int) -> History:
@@ -88,12 +102,14 @@ def game_history(journal: Journal, game: int) -> History:
         [dict(row) for row in voids if row["undone"]],
         _course(journal, game, rows[0]["started"], rows[0]["ended"]),
         {stop: _pictures(journal, stop) for stop in {row["stop"] for row in pockets} | {row["stop"] for row in holds}},
+        journal.stages.of(game),
+        journal.claims.of(game),
     )
 
 
 def _course(journal: Journal, game: int, started: str, ended: str | None) -> list[Event]:
     select = """
-        SELECT time, stop, kind, detail FROM events WHERE (kind = 'game' AND detail LIKE ?1) OR (
+        SELECT time, stop, kind, detail FROM events WHERE (kind IN ('game', 'stage') AND detail LIKE ?1) OR (
             kind IN ('fault', 'camera', 'link', 'restart', 'restored', 'notice') AND time >= ?2 AND time <= ?3
         ) ORDER BY id
     """

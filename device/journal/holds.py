@@ -16,9 +16,9 @@ class Holds:
             return Hold(row["id"], row["stop"], HoldCode(row["code"]), row["reason"])
         return None
 
-    def add(self, stop: int, code: HoldCode, reason: str, first_look: int | None) -> None:
-        insert = "INSERT INTO holds (stop, code, reason, opened, first_look) VALUES (?, ?, ?, ?, ?)"
-        self._db.run(insert, stop, code, reason, now(), first_look)
+    def add(self, stop: int, code: HoldCode, reason: str, first_look: int | None) -> Hold:
+        insert = "INSERT INTO holds (stop, code, reason, opened, first_look) VALUES (?, ?, ?, ?, ?) RETURNING id"
+        return Hold(self._db.value(insert, stop, code, reason, now(), first_look), stop, code, reason)
 
     def close(self, hold: Hold, answer: str | None) -> None:
         self._db.run("UPDATE holds SET closed = ?, answer = ? WHERE id = ?", now(), answer, hold.id)

@@ -6,6 +6,8 @@ from dataclasses import astuple, replace
 from datetime import datetime
 from pathlib import Path
 
+from numbra.device.hall.stages import Plan, Stage
+from numbra.device.journal.claims import Claims
 from numbra.device.journal.database import Database, now
 from numbra.device.journal.feed import Feed
 from numbra.device.journal.game_numbers import unused_game_number
@@ -27,6 +29,7 @@ from numbra.device.journal.records import (
 )
 from numbra.device.journal.requests import Requests
 from numbra.device.journal.sightings import Sightings
+from numbra.device.journal.stages import Stages
 from numbra.device.link.protocol import join_fields
 
 DRAWS = """
@@ -46,6 +49,7 @@ class Journal:
         self.db, self._linked = db, linked
         self.holds, self.looks, self.outbox, self.requests = Holds(db), Looks(db), Outbox(db), Requests(db)
         self.feed, self.notices, self.sightings = Feed(db), Notices(db), Sightings(db)
+        self.stages, self.claims = Stages(db), Claims(db)
 
     def position(self) -> Position:
         for stop, phase, least, most in self.db.run(
@@ -67,7 +71,7 @@ class Journal:
                 sequence = self.last_sequence(ball.game) + 1
                 update = "UPDATE pockets SET state = 'announced', sequence = ?, announced = ? WHERE stop = ?"
                 self.db.run(update, sequence, now(), ball.stop)
-                self._tell("DRAW", ball.game, sequence, ball.number, stop=ball.stop)
+                self.tell("DRAW", ball.game, sequence, ball.number, stop=ball.stop)
 
     def last_sequence(self, game: int) -> int:
         """Return the last sequence that a game has used. That of an undone draw is not used again."""
@@ -132,8 +136,14 @@ class Journal:
 
     def game(self) -> Game | None:
         """Return the game in progress."""
-        rows = self.db.run("SELECT game, paused FROM games WHERE game = ? AND ended IS NULL", self.last_game())
-        return Game(rows[0]["game"], bool(rows[0]["paused"])) if rows else None
+        for row in self.db.run("SELECT * FROM games WHERE game = (SELECT max(game) FROM games) AND ended IS NULL"):
+            return Game(row["game"], bool(row["paused"]), row["stage"], bool(row["checking"]))
+        return None
+
+    def numbers_of(self, game: int) -> frozenset[int] | None:
+        """Return the numbers in play, if the game chose its own."""
+        balls = self.db.value("SELECT balls FROM games WHERE game = ?", game)
+        return frozenset(range(1, balls + 1)) if balls else None
 
     def last_game(self) -> int:
         return int(self.db.value("SELECT coalesce(max(game), 0) FROM games"))
@@ -141,6 +151,9 @@ class Journal:
     def ended_by(self, game: int) -> str | None:
         by: str | None = self.db.value("SELECT ended_by FROM games WHERE game = ?", game)
         return by
+
+    def games(self) -> list[int]:
+        return [game for (game,) in self.db.run("SELECT game FROM games ORDER BY game")]
 
     def games_since(self, time: datetime) -> list[int]:
         """Return the games that were in progress at a time or later."""
@@ -151,22 +164,38 @@ class Journal:
     def start_wanted(self) -> bool:
         return bool(self.db.value("SELECT start_wanted FROM station"))
 
-    def want_start(self, wanted: bool) -> None:
-        self.db.run("UPDATE station SET start_wanted = ?", wanted)
+    def want_start(self, wanted: bool, plan: Plan | None = None) -> None:
+        self.db.run("UPDATE station SET start_wanted = ?, plan = ?", wanted, plan and plan.model_dump_json())
 
     def start_game(self) -> None:
         """Start a game. With a link it takes the number by which the server will know it, and otherwise the next."""
         link_game = self._unused_number() if self._linked else None
         game = link_game or self.last_game() + 1
         with self.db.transaction():
+            wanted = self.db.value("SELECT plan FROM station")
+            plan = Plan.model_validate_json(wanted) if wanted else None
             self.want_start(False)
-            self.db.run("INSERT INTO games (game, started, link_game) VALUES (?, ?, ?)", game, now(), link_game)
-            self._tell("GAME", game, "STARTED")
+            insert = "INSERT INTO games (game, started, link_game, balls) VALUES (?, ?, ?, ?)"
+            self.db.run(insert, game, now(), link_game, plan and plan.balls)
+            self.tell("GAME", game, "STARTED")
+            if plan:
+                self.play_for(game, plan)
+
+    def play_for(self, game: int, plan: Plan) -> None:
+        self.stages.add(game, plan)
+        self.go_to_stage(game, self.stages.of(game)[0])
+
+    def go_to_stage(self, game: int, stage: Stage) -> None:
+        self.db.run("UPDATE games SET stage = ? WHERE game = ?", stage.stage, game)
+        self.tell_stage(game, stage, "STARTED")
+
+    def tell_stage(self, game: int, stage: Stage, state: str) -> None:
+        self.tell("STAGE", game, stage.stage, state, stage.name)
 
     def pause_game(self, game: int, paused: bool) -> None:
         with self.db.transaction():
             self.db.run("UPDATE games SET paused = ? WHERE game = ?", paused, game)
-            self._tell("GAME", game, "PAUSED" if paused else "RESUMED")
+            self.tell("GAME", game, "PAUSED" if paused else "RESUMED")
 
     def end_game(self, game: int, by: str) -> None:
         """End a game. A ball that has not been announced never will be."""
@@ -175,7 +204,7 @@ class Journal:
             self.db.run("UPDATE pockets SET state = 'void' WHERE game = ? AND state IN ('read', 'held')", game)
             if hold := self.holds.current():
                 self.close_hold(hold, None)
-            self._tell("GAME", game, "ENDED")
+            self.tell("GAME", game, "ENDED")
 
     @property
     def can_reopen(self) -> bool:
@@ -186,7 +215,7 @@ class Journal:
         with self.db.transaction():
             self.want_start(False)
             self.db.run("UPDATE games SET ended = NULL, ended_by = NULL, paused = 0 WHERE game = ?", game)
-            self._tell("GAME", game, "RESUMED")
+            self.tell("GAME", game, "RESUMED")
 
     def taken_numbers(self, game: int) -> set[int]:
         """Return the numbers announced in a game, and the one on its way to be."""
@@ -215,26 +244,27 @@ class Journal:
             )
             update = "UPDATE pockets SET number = ?, source = ?, confidence = NULL WHERE stop = ?"
             self.db.run(update, number, source, draw.stop)
-            self._tell("CORRECT", draw.game, draw.sequence, number, draw.number, stop=draw.stop)
+            self.tell("CORRECT", draw.game, draw.sequence, number, draw.number, stop=draw.stop)
 
     def undo(self, draw: Draw, reason: str) -> None:
         with self.db.transaction():
             update = "UPDATE pockets SET state = 'void', undone = ?, undo_reason = ? WHERE stop = ?"
             self.db.run(update, now(), reason, draw.stop)
-            self._tell("UNDO", draw.game, draw.sequence, draw.number, stop=draw.stop)
+            self.tell("UNDO", draw.game, draw.sequence, draw.number, stop=draw.stop)
 
     def is_undone(self, game: int, sequence: int) -> bool:
         return bool(self.db.value("SELECT undone FROM pockets WHERE game = ? AND sequence = ?", game, sequence))
 
-    def open_hold(self, stop: int, code: HoldCode, reason: str, first_look: int | None = None) -> None:
+    def open_hold(self, stop: int, code: HoldCode, reason: str, first_look: int | None = None) -> Hold:
         with self.db.transaction():
-            self.holds.add(stop, code, reason, first_look)
-            self._tell("HOLD", self.last_game(), code, reason)
+            hold = self.holds.add(stop, code, reason, first_look)
+            self.tell("HOLD", self.last_game(), code, reason)
+        return hold
 
     def close_hold(self, hold: Hold, answer: str | None) -> None:
         with self.db.transaction():
             self.holds.close(hold, answer)
-            self._tell("CLEAR", self.last_game())
+            self.tell("CLEAR", self.last_game())
 
     def report_fault(self, outcome: str, cause: object) -> None:
         with self.db.transaction():
@@ -263,7 +293,7 @@ class Journal:
         rows = map(dict, self.db.run(f"{DRAWS} AND {condition}", value))
         return [replace(Draw(**row), pictures=tuple((row["pictures"] or "").split())) for row in rows]
 
-    def _tell(self, kind: str, game: int, *fields: object, stop: int | None = None) -> None:
+    def tell(self, kind: str, game: int, *fields: object, stop: int | None = None) -> None:
         """Record something of a game that the hall is to know, and queue it for the server."""
         link_game = game and self._linked and self._link_game(game)
         self.note(kind.lower(), " ".join(map(str, (game, *fields))), stop)

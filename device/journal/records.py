@@ -55,8 +55,12 @@ class Pocket:
 
 @dataclass(frozen=True)
 class Game:
+    """`stage` is the one that it is played for, if it has any. While it is `checking` a claim, it is paused too."""
+
     game: int
     paused: bool
+    stage: int | None = None
+    checking: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from numbra.device.hall.stages import Plan
 from numbra.device.journal.database import Database
 from numbra.device.journal.lock import is_running
 from numbra.errors import RefusedError
@@ -19,11 +20,15 @@ HOLD_ANSWERS = (*POCKET_ANSWERS, *POSITION_ANSWERS, "look")
 
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 HoldAnswer = Literal["number", "void", "empty", "moved", "stayed", "back", "look"]
-Action = HoldAnswer | Literal["call", "correct", "undo", "start", "pause", "resume", "end", "reopen", "dismiss"]
+GameAction = Literal["start", "pause", "resume", "end", "reopen", "claim", "refuse", "stage"]
+Action = HoldAnswer | GameAction | Literal["call", "correct", "undo", "dismiss"]
 
 
 class Request(BaseModel):
-    """`hold`, `game` and `old` name what the operator saw, so that a late request cannot land on something else."""
+    """`hold`, `game` and `old` name what the operator saw, so that a late request cannot land on something else.
+
+    A `claim` with no `card` and no `numbers` only stops the calls.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
@@ -35,6 +40,11 @@ class Request(BaseModel):
     old: Count | None = None
     notice: Count | None = None
     reason: Annotated[str, Field(max_length=MAX_REASON)] | None = None
+    plan: Plan | None = None
+    stage: Count | None = None
+    claim: Count | None = None
+    card: str | None = None
+    numbers: list[Count] | None = None
 
 
 class Requests:

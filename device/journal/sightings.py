@@ -57,11 +57,19 @@ class Sightings:
         """Return the places of the last balls that were drawn, or that arrived and wait for a reading."""
         select = """
             SELECT x, y, radius FROM sightings JOIN pockets USING (stop)
-            WHERE state IN ('read', 'announced') OR (state = 'held' AND doubt = 'unread') ORDER BY stop DESC LIMIT ?
+            WHERE stop >= (SELECT view_from FROM station)
+                AND (state IN ('read', 'announced') OR (state = 'held' AND doubt = 'unread'))
+            ORDER BY stop DESC LIMIT ?
         """
         unread = self._db.run("SELECT x, y, radius FROM in_view WHERE number IS NULL AND stop IS NULL AND NOT is_lost")
         rows = [*reversed(self._db.run(select, REMEMBERED)), *unread]
         return Stage(tuple(Outline(*row) for row in rows[-REMEMBERED:]))
+
+    def forget_places(self, next_stop: int) -> None:
+        """The camera's view has changed, so no place that it saw before a stop means anything now."""
+        with self._db.transaction():
+            self._db.run("UPDATE station SET view_from = ?", next_stop)
+            self._db.run("DELETE FROM in_view")
 
     def numbers_read(self, game: int) -> set[int]:
         """Return what the camera read on the balls of a game that are drawn or held, whatever they were called as."""

@@ -19,6 +19,7 @@ PINGING = Message(PING, "PING")
 SILENT_RESENDS = 3  # after this many with no sound line, the link counts as down
 MAX_BUFFER = 4096
 WRITE_S = 2
+NEWER_KINDS = ("UNDO", "STAGE", "CLAIM")  # an older server may ignore these, but not a ping
 COMMAND = re.compile(r"(START|PAUSE|RESUME|END)(?:,([0-9]{1,12}))?")
 
 
@@ -110,7 +111,7 @@ class SerialLink:
             return
         self._sends = 1 if is_new else self._sends + 1
         self._in_flight, self._sent_at, self._unanswered = message, monotonic(), self._unanswered + 1
-        asks_if_there = message.kind == "UNDO" and self._sends % 2 == 0  # an older server may ignore it, but not a ping
+        asks_if_there = message.kind in NEWER_KINDS and self._sends % 2 == 0
         self._port.write(frame(*(PINGING if asks_if_there else message)))
 
     def _receive(self, number: int, fields: list[str]) -> None:
@@ -123,13 +124,12 @@ class SerialLink:
     def _take_acknowledgement(self, number: int, understood: bool) -> None:
         """An undo that the server acknowledges like any message, or passes over, is left to the operator."""
         journal, message = self._journal, self._in_flight
-        is_undo = message.kind == "UNDO"
-        is_passed_over = is_undo and number == PING and self._sends > SILENT_RESENDS
+        is_passed_over = message.kind in NEWER_KINDS and number == PING and self._sends > SILENT_RESENDS
         if message is PINGING or not (number == message.number or is_passed_over):
             return
         with journal.db.transaction():
             journal.outbox.remove(message.number)
-            if is_undo and not understood:
+            if message.kind == "UNDO" and not understood:
                 journal.notify(untold_undo(message))
         self._in_flight = PINGING
 

@@ -32,10 +32,10 @@ function showNumbers(now) {
     if (isBingo(now) && number % 15 === 1) cells.push(make("span", "heading", letterOf(now, number)));
     const cell = make("span", now.draws.includes(number) ? "called" : "", number);
     if (number === lastOf(now.draws)) cell.className = "called latest";
+    if (now.shown.includes(number)) cell.className = "called lit";
     if (!isBingo(now)) cell.style.gridColumn = ((number - firstColumn) % 10) + 1;
     cells.push(cell);
   }
-  element("board").className = isBingo(now) ? "bingo" : "";
   fill("numbers", cells);
 }
 
@@ -56,26 +56,30 @@ function announceChanges(now, before) {
   const calls = callsOf(now);
   const known = now.game === before.game ? callsOf(before) : new Map();
   for (const [sequence, number] of known) {
-    if (!calls.has(sequence)) say(`Correction: ${named(number)} is taken back`);
+    if (!calls.has(sequence)) sayCorrection(named(number));
   }
   for (const [sequence, number] of calls) {
     if (!known.has(sequence)) say(named(number));
-    else if (known.get(sequence) !== number) say(`Correction: ${named(number)}, not ${named(known.get(sequence))}`);
+    else if (known.get(sequence) !== number) sayCorrection(named(known.get(sequence)), named(number));
   }
 }
 
 function showState(now) {
   const remarks = [];
-  if (now.state === "paused") remarks.push("paused");
+  if (now.state === "paused") remarks.push(now.checking ? "checking a claim" : "paused");
   if (now.state === "waiting for a game") remarks.push(now.game ? "game over" : now.state);
   if (now.simulated) remarks.push("simulation");
   element("state").textContent = remarks.map((words) => `· ${words}`).join(" ");
 }
 
 function show(now) {
+  const hasNews = !shown || callsKey(now) !== callsKey(shown);
+  element("board").className = `${isBingo(now) ? "bingo" : ""} ${now.stage ? "staged" : ""}`;
   showState(now);
-  if (!shown || callsKey(now) !== callsKey(shown)) {
-    showNumbers(now);
+  showStage(now);
+  showClaim(now);
+  if (hasNews || now.shown.join() !== shown.shown.join()) showNumbers(now);
+  if (hasNews) {
     showCall(now);
     if (shown) announceChanges(now, shown); // a page that has just opened stays silent
     if (shown && now.draws.length) calledAt = Date.now();

@@ -38,14 +38,39 @@ export async function fetchState() {
   }
 }
 
+async function refusalIn(reply) {
+  const { detail } = await reply.json();
+  return typeof detail === "string" ? detail : detail[0].msg.replace("Value error, ", "");
+}
+
+// Return what an address answers, or null.
+export async function fetchJson(address) {
+  try {
+    const reply = await fetch(address, { headers: headers() });
+    return reply.ok ? await reply.json() : null;
+  } catch {
+    return null;
+  }
+}
+
+// Save a file, which needs the token that a link cannot send. Return why not, or null.
+export async function download(address, name) {
+  try {
+    const reply = await fetch(address, { headers: headers() });
+    if (!reply.ok) return await refusalIn(reply);
+    Object.assign(document.createElement("a"), { href: URL.createObjectURL(await reply.blob()), download: name }).click();
+    return null;
+  } catch {
+    return "the station did not answer";
+  }
+}
+
 // Return why a request may not have been carried out, or null if it was.
-export async function send(request) {
+export async function send(address, request) {
   try {
     const signal = AbortSignal.timeout(REQUEST_MS);
-    const reply = await fetch("request", { method: "POST", headers: headers(), body: JSON.stringify(request), signal });
-    const { detail } = await reply.json();
-    if (reply.ok) return null;
-    return typeof detail === "string" ? detail : detail[0].msg;
+    const reply = await fetch(address, { method: "POST", headers: headers(), body: JSON.stringify(request), signal });
+    return reply.ok ? null : await refusalIn(reply);
   } catch {
     return "the station did not answer; check whether it was done before you try again";
   }

@@ -1,8 +1,11 @@
 // Keep the monitor live, and turn its buttons into requests.
 
+import { wireClaims } from "./claim.js";
 import { STALE_MS, fetchState, loadPicture, send, takeToken } from "./client.js";
+import { wireHall } from "./hall.js";
 import { say, unsay } from "./messages.js";
-import { element, text } from "./page.js";
+import { element, onSubmit, text } from "./page.js";
+import { chosenPlan, rememberPatterns } from "./planner.js";
 import { changePage } from "./taps.js";
 import { show } from "./view.js";
 
@@ -43,18 +46,18 @@ async function poll() {
 }
 
 async function pollLiveView() {
-  if (shown?.camera_only) await loadPicture(element("live"), "live.jpg");
+  if (shown?.camera_only && !shown.hall?.setting_up) await loadPicture(element("live"), "live.jpg");
   setTimeout(pollLiveView, LIVE_MS);
 }
 
 // Send a request at once, whatever else is under way, and return whether it was carried out.
 // It is made before the question is put, so it names the hold or game that the operator was asked about.
-async function ask(request, { name, done, question }) {
+async function ask(request, { name, done, question, address = "request" }) {
   if (question && !confirm(question)) return false;
   const topic = request.hold ? "hold" : request.action;
   unsay(topic);
   const sending = say(`${name}: sending…`, "sending", topic);
-  const refusal = await send(request);
+  const refusal = await send(address, request);
   await refresh();
   sending.remove();
   // A new hold wipes the messages of the last. An answer that came too late must still be seen to have failed.
@@ -117,14 +120,14 @@ async function undo() {
   if (await ask(request, { name: `Undo draw ${sequence}`, done, question })) element("undo").reset();
 }
 
-function onSubmit(id, act) {
-  element(id).onsubmit = (event) => {
-    event.preventDefault();
-    act();
-  };
+async function start() {
+  const plan = chosenPlan();
+  const request = { action: "start", game: shown.game, plan };
+  if (await ask(request, { name: "Start game", done: "A new game will start." })) rememberPatterns(plan);
 }
 
-steer("start", "A new game will start.");
+element("start").onclick = start;
+element("play").onclick = start;
 steer("pause", "The game is paused.");
 steer("resume", "The game goes on.");
 steer("end", "The game has ended.", () => `End game ${shown.game}?`);
@@ -146,6 +149,8 @@ onSubmit("pocket", () => answerWith(takeNumber("number")));
 onSubmit("call", () => call(takeNumber("typed")));
 onSubmit("correct", correct);
 onSubmit("undo", undo);
+wireClaims(ask, () => shown);
+wireHall(ask, () => shown);
 
 // Coming back to a number replaces it: a digit that was left there must not join the new ones.
 for (const field of document.querySelectorAll("input[type=number]")) field.onfocus = () => field.select();

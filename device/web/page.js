@@ -12,6 +12,13 @@ export function make(tag, properties, ...children) {
   return made;
 }
 
+export function onSubmit(id, act) {
+  element(id).onsubmit = (event) => {
+    event.preventDefault();
+    act();
+  };
+}
+
 // Make a list's children stand for `keys`. Those that stay are left alone, so that a tap or an open menu is not lost.
 export function keepChildren(list, keys, makeChild) {
   const wanted = keys.map(String);

@@ -7,24 +7,32 @@ from typing import Any
 from numbra.device.game.caller import Caller
 from numbra.device.game.camera_commands import draw_to_correct
 from numbra.device.game.camera_station import CameraStation
+from numbra.device.hall.stages import PATTERNS, USUAL_STAGES
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.records import Draw
 from numbra.device.journal.sightings import Doubt
 from numbra.device.web.portrait import clearest_first
+from numbra.device.web.stakes import stakes
 
 JUST_ENDED = timedelta(minutes=1)  # a flashboard that has been cut off for longer goes straight to the new game
 
 
-def _calls(journal: Journal, game: int) -> dict[str, Any]:
+def _calls(station: Caller, journal: Journal, game: int, is_checking: bool = False) -> dict[str, Any]:
     """An undone draw leaves a gap in the sequences."""
     draws = journal.draws(game)
-    return {"game": game, "draws": [draw.number for draw in draws], "sequences": [draw.sequence for draw in draws]}
+    return {
+        "game": game,
+        "numbers": sorted(journal.numbers_of(game) or station.usual_numbers),
+        "draws": [draw.number for draw in draws],
+        "sequences": [draw.sequence for draw in draws],
+        **stakes(journal, game, is_checking),
+    }
 
 
-def _previous_calls(journal: Journal, game: int) -> dict[str, Any] | None:
+def _previous_calls(station: Caller, journal: Journal, game: int) -> dict[str, Any] | None:
     """Return the calls of the game before, if it has just ended: a flashboard may not have had its last one yet."""
     earlier = [each for each in journal.games_since(datetime.now(UTC) - JUST_ENDED) if each < game]
-    return _calls(journal, earlier[-1]) if earlier else None
+    return _calls(station, journal, earlier[-1]) if earlier else None
 
 
 def _look_at(journal: Journal, draw: Draw) -> int | None:
@@ -42,9 +50,8 @@ def viewer_state(station: Caller, journal: Journal) -> dict[str, Any]:
         "live": not station.camera_trouble,
         "simulated": journal.db.simulated,
         "playing": bool(game),
-        "numbers": sorted(station.reader.numbers),
-        **_calls(journal, last),
-        "previous": _previous_calls(journal, last),
+        **_calls(station, journal, last, bool(game and game.checking)),
+        "previous": _previous_calls(station, journal, last),
     }
 
 
@@ -63,6 +70,8 @@ def operator_state(station: Caller, journal: Journal) -> dict[str, Any]:
         "rereads": sum(draw.looks > station.usual_looks for draw in draws),
         "look": _look_at(journal, draws[-1]) if draws else None,
         "can_reopen": journal.can_reopen,
+        "planned": journal.numbers_of(state["game"]) is not None,
+        "offered": {"patterns": PATTERNS, "usual": USUAL_STAGES},
         "hold": None,
         "waiting": [pocket.number for pocket in journal.waiting_pockets() if is_camera and pocket.stop != held_stop],
         "notices": [asdict(notice) for notice in journal.notices.current()],

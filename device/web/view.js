@@ -1,11 +1,14 @@
 // Show the station's state on the monitor.
 
+import { showClaim } from "./claim.js";
 import { showPicture } from "./client.js";
+import { showHall } from "./hall.js";
 import { say, unsay } from "./messages.js";
 import { element, keepChildren, make, text } from "./page.js";
+import { showPlanner } from "./planner.js";
 
 function showNotice(id, words) {
-  text(id, words ?? "");
+  text(id, words || "");
   element(id).hidden = !words;
 }
 
@@ -61,10 +64,13 @@ function showHold(hold) {
 
 function showDraws(now) {
   const cells = keepChildren(element("board"), now.numbers, (index) => make("span", {}, String(now.numbers[index])));
-  for (const cell of cells) cell.classList.toggle("drawn", now.draws.includes(Number(cell.dataset.key)));
+  for (const cell of cells) {
+    cell.classList.toggle("drawn", now.draws.includes(Number(cell.dataset.key)));
+    cell.classList.toggle("lit", now.shown.includes(Number(cell.dataset.key)));
+  }
   text("last", now.draws.at(-1) ?? "–");
   text("order", now.draws.map((number, index) => `${now.sequences[index]}:\u00a0${number}`).join(", "));
-  for (const list of document.querySelectorAll("select")) {
+  for (const list of document.querySelectorAll("#amend select")) {
     const options = keepChildren(list, now.sequences, (index) => new Option("", now.sequences[index]));
     options.forEach((option, index) => {
       const label = `${now.sequences[index]}: called as ${now.draws[index]}`;
@@ -86,7 +92,7 @@ function showNotices(now) {
   const faulty = /^(fault|stopped):/.test(now.state) && !now.camera;
   showNotice("fault", faulty ? now.state : null); // the header has no room for the cause
   showNotice("link", now.link && `The link is down: ${now.link}`);
-  showNotice("camera", now.camera && `Balls may be missed: ${now.camera}`);
+  showNotice("camera", now.camera && (now.playing || !now.hall?.setting_up) && `Balls may be missed: ${now.camera}`);
   element("watching").hidden = now.operator;
 }
 
@@ -104,13 +110,14 @@ function showControls(now) {
   for (const part of document.querySelectorAll(".game")) part.textContent = now.game;
   text("empty", now.camera_only ? "It is no ball" : "The pocket is empty");
   element("watched").hidden = !now.camera_only;
-  element("call").hidden = !now.camera_only;
-  element("missed").disabled = !now.playing || Boolean(now.hold);
+  element("call").hidden = !now.camera_only || !now.playing;
+  element("missed").disabled = Boolean(now.hold);
   element("look").hidden = now.camera_only;
   element("amend").hidden = !now.draws.length;
-  element("start").disabled = now.playing;
+  element("claim").disabled = !now.playing || now.checking;
+  element("start").disabled = now.playing || Boolean(now.hall?.setting_up);
   element("pause").disabled = !now.playing || now.paused;
-  element("resume").disabled = !now.paused;
+  element("resume").disabled = !now.paused || now.checking;
   element("end").disabled = !now.playing;
   element("reopen").disabled = !now.can_reopen;
 }
@@ -144,9 +151,12 @@ export function show(now, before) {
   showNotices(now);
   showControls(now);
   showDraws(now);
+  showPlanner(now, before);
+  showClaim(now, before);
+  showHall(now, before);
   element("hold").hidden = !now.hold;
-  element("reading").hidden = !now.operator || !(now.hold || now.draws.length);
+  element("reading").hidden = !now.operator || !(now.hold || (now.draws.length && !now.hall));
   if (now.hold) showHold(now.hold);
-  else showStages(now.look, `the last call, ${now.draws.at(-1)}`);
+  else if (!now.hall) showStages(now.look, `the last call, ${now.draws.at(-1)}`);
   if (now.hold && now.hold.id !== before?.hold?.id) scrollTo(0, 0);
 }

@@ -40,3 +40,34 @@ ALTER TABLE games ADD COLUMN sequence_used INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE station ADD COLUMN has_mark INTEGER NOT NULL DEFAULT 0;  -- a file beside the journal says how far it has got
 
 ALTER TABLE outbox ADD COLUMN refused TEXT;  -- when the server refused it; it then waits behind all others
+
+-- Games that are played for stages.
+ALTER TABLE station ADD COLUMN plan TEXT;  -- JSON: the balls and the stages of the game that is wanted
+ALTER TABLE station ADD COLUMN view_from INTEGER NOT NULL DEFAULT 0;  -- the first stop since the camera's view changed
+ALTER TABLE games ADD COLUMN balls INTEGER;  -- 75 or 90; NULL for the numbers in the config
+ALTER TABLE games ADD COLUMN stage INTEGER;  -- the one that is being played for
+ALTER TABLE games ADD COLUMN checking INTEGER NOT NULL DEFAULT 0;  -- a claim has stopped the calls
+ALTER TABLE games ADD COLUMN shown TEXT NOT NULL DEFAULT '[]';  -- JSON: the called balls that were shown during it
+
+CREATE TABLE stages (
+    game INTEGER NOT NULL REFERENCES games,
+    stage INTEGER NOT NULL,  -- from 1
+    balls INTEGER NOT NULL,  -- the kind of card: 75 or 90
+    name TEXT NOT NULL,
+    prize TEXT NOT NULL,
+    ways TEXT NOT NULL,      -- JSON: the cells of each way to win, counted row by row from 0
+    PRIMARY KEY (game, stage)
+);
+CREATE TABLE claims (
+    id INTEGER PRIMARY KEY,
+    game INTEGER NOT NULL,
+    stage INTEGER NOT NULL,
+    time TEXT NOT NULL,
+    card TEXT,                       -- its number; NULL for a bought card
+    numbers TEXT NOT NULL,           -- JSON: those that were read out from a bought card
+    last_sequence INTEGER NOT NULL,  -- later draws do not count for it
+    verdict TEXT NOT NULL,           -- JSON; it follows each undo and correction
+    first_verdict TEXT NOT NULL,
+    outcome TEXT NOT NULL CHECK (outcome IN ('open', 'awarded', 'refused')),
+    FOREIGN KEY (game, stage) REFERENCES stages
+);

@@ -8,18 +8,19 @@ from typing import Annotated
 
 import typer
 
-from numbra.cli import demo, exporting, measure, pages, read, station, synth, tables, training, watch
+from numbra.cli import demo, exporting, hall, measure, pages, read, station, synth, tables, training, watch
 from numbra.cli.console import BAD_INPUT, complain
 from numbra.errors import NumbraError
 
 EXTRAS = {
     "train": ("torch", "torchvision", "lightning", "onnx", "onnxscript", "tensorboard"),
-    "monitor": ("fastapi", "uvicorn"),
     "report": ("scipy", "matplotlib"),
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
+    hall.hall,
+    hall.cards,
     demo.demo,
     read.ball,
     read.sudoku,

@@ -249,7 +249,7 @@ def undo(
     from numbra.cli import station_journal
     from numbra.device.config import find_journal
 
-    details: dict[str, str | int | None] = {"action": "undo", "game": game, "sequence": draw, "reason": reason}
+    details = {"action": "undo", "game": game, "sequence": draw, "reason": reason}
     station_journal.send(find_journal(config, journal), details, as_json)
 
 
@@ -257,17 +257,39 @@ def undo(
 def game_command(
     action: GameAction,
     game: Annotated[int | None, typer.Option(min=1, max=2**31, help="Act only on this game.")] = None,
+    balls: Annotated[int | None, typer.Option(help="With start: play for stages, with 75 or 90 balls.")] = None,
+    stage: Annotated[
+        list[str] | None, typer.Option(metavar="NAME[=PRIZE]", help="With --balls: a stage, if not the usual ones.")
+    ] = None,
     config: ConfigFile = None,
     journal: JournalFile = None,
     as_json: Json = False,
 ) -> None:
     """Start, pause, resume or end a game on a running station, or reopen one that was ended by mistake."""
-    from numbra.cli import station_journal
+    from numbra.cli import station_claims, station_journal
     from numbra.device.config import find_journal
 
     if game and action is GameAction.START:
         raise UsageError("--game does not go with start; the station numbers its games")
-    station_journal.send(find_journal(config, journal), {"action": action.value, "game": game}, as_json)
+    plan = station_claims.read_plan(balls, stage or []) if balls is not None or stage else None
+    if plan and action is not GameAction.START:
+        raise UsageError("--balls and --stage go only with start")
+    station_journal.send(find_journal(config, journal), {"action": action.value, "game": game, "plan": plan}, as_json)
+
+
+@app.command()
+def claim(
+    card: Annotated[str | None, typer.Argument(help="The number of a card that numbra printed.")] = None,
+    numbers: Annotated[str | None, typer.Option(help="The numbers read out from a bought card, as in 4,17,38.")] = None,
+    config: ConfigFile = None,
+    journal: JournalFile = None,
+    as_json: Json = False,
+) -> None:
+    """Check a claim on a running station. A win stops the calls until `game resume`. Exits 1 if it is no win."""
+    from numbra.cli import station_claims
+    from numbra.device.config import find_journal
+
+    station_claims.check_claim(find_journal(config, journal), card, numbers, as_json)
 
 
 @app.command()
@@ -291,12 +313,12 @@ def log(
 @app.command()
 def report(
     out: Annotated[Path | None, typer.Option(help="The page to write [default: game-N.html].")] = None,
-    game: Annotated[int | None, typer.Option(min=1, max=2**31, help="The game, if not the last.")] = None,
+    game: Annotated[str | None, typer.Option(metavar="N|all", help="The game, if not the last, or all.")] = None,
     config: ConfigFile = None,
     journal: JournalFile = None,
     as_json: Json = False,
 ) -> None:
-    """Write one page about a game, with its pictures and their hashes. Exits 1 if a picture has changed or gone."""
+    """Write one page about a game or all, with pictures and hashes. Exits 1 if a picture has changed or gone."""
     from numbra.cli import station_journal
     from numbra.device.config import find_journal
 

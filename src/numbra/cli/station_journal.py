@@ -1,13 +1,15 @@
 """The station commands that need only its journal."""
 
 import csv
+import re
 import sys
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from pathlib import Path
 
 import typer
 
-from numbra.cli.console import REFUSED, complain, print_json, printable
+from numbra.cli.console import REFUSED, complain, note, print_json, printable
 from numbra.cli.text import as_cell, table_text
 from numbra.device.game.naming import name_target
 from numbra.device.journal.journal import open_journal
@@ -35,14 +37,16 @@ def print_hold(path: Path, as_json: bool) -> None:
         print(printable(f"Held: {hold.reason}. {how_to_answer(hold)}") if hold else "No ball is held.")
 
 
-def send(path: Path, details: dict[str, str | int | None], as_json: bool) -> None:
+def send(path: Path, details: Mapping[str, object], as_json: bool) -> None:
     reason = printable(str(details.get("reason") or ""))
     if len(reason) > MAX_REASON:
         raise UsageError(f"the reason has {len(reason)} characters; the most is {MAX_REASON}")
     with open_journal(path) as journal:
-        request = name_target(journal, Request.model_validate(details | {"reason": reason or None}))
+        request = name_target(journal, Request.model_validate({**details, "reason": reason or None}))
         draw = journal.draw(request.game, request.sequence) if request.game and request.sequence else None
+        earlier = journal.notices.current()
         journal.requests.ask(request)
+        notices = [notice for notice in journal.notices.current() if notice not in earlier]
     if as_json:
         print_json({"done": request.action})
     elif draw and request.action == "undo":
@@ -51,6 +55,8 @@ def send(path: Path, details: dict[str, str | int | None], as_json: bool) -> Non
         print(f"Done. Game {draw.game}, draw {draw.sequence}: {draw.number} is now {request.number}.")
     else:
         print("Done.")
+    for notice in notices:
+        note(notice.text)
 
 
 def print_log(path: Path, game: int | None, events: bool, as_csv: bool, as_json: bool) -> None:
@@ -68,16 +74,19 @@ def print_log(path: Path, game: int | None, events: bool, as_csv: bool, as_json:
         print(table_text(header, [[_short(name, row[name]) for name in header] for row in rows]))
 
 
-def report(path: Path, out: Path | None, game: int | None, as_json: bool) -> None:
+def report(path: Path, out: Path | None, game: str | None, as_json: bool) -> None:
     from numbra.device.web.report import write_report
 
-    written = write_report(path, out, game)
+    if game is not None and not re.fullmatch("all|[0-9]{1,10}", game):
+        raise UsageError(f"--game must be a game's number or all, not {game!r}")
+    written = write_report(path, out, None if game is None else "all" if game == "all" else int(game))
     if as_json:
         print_json(
             {"report": str(written.path), "game": written.game, "draws": written.draws, "suspect": written.suspect}
         )
     else:
-        print(printable(f"{written.path} holds the {written.draws} draws of game {written.game}."))
+        games = "all games" if game == "all" else f"game {written.game}"
+        print(printable(f"{written.path} holds the {written.draws} draws of {games}."))
     for name in written.suspect:
         complain(f"{name} has changed or gone since it was recorded")
     raise typer.Exit(REFUSED if written.suspect else 0)
