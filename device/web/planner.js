@@ -26,7 +26,8 @@ function addStage({ name, prize = "", cells }) {
   const builtIn = offered.patterns[balls()];
   const own = new Map(balls() === 75 ? Object.entries(drawnBefore()) : []);
   if (cells) own.set(name, cells);
-  const choices = [...Object.keys(builtIn).map((each) => ({ name: each })), ...[...own].map(([each, its]) => ({ name: each, cells: its }))];
+  const choices = Object.keys(builtIn).map((each) => ({ name: each }));
+  for (const [each, drawn] of own) choices.push({ name: each, cells: drawn });
   const list = make("select", { ariaLabel: "Pattern" }, ...choices.map((choice) => new Option(choice.name)));
   if (balls() === 75) list.append(new Option(DRAW_ONE));
   list.selectedIndex = choices.findIndex((choice) => choice.name === name && Boolean(choice.cells) === Boolean(cells));
@@ -41,7 +42,8 @@ function addStage({ name, prize = "", cells }) {
   list.onchange = () => {
     const choice = choices[list.selectedIndex];
     drawing.hidden = Boolean(choice);
-    preview.replaceChildren(drawPattern(balls(), choice ? (choice.cells ?? builtIn[choice.name][0]) : []));
+    preview.hidden = !choice;
+    if (choice) preview.replaceChildren(drawPattern(balls(), choice.cells ?? builtIn[choice.name][0]));
   };
   line.plan = () => {
     const drawn = [...drawing.querySelectorAll("[aria-pressed=true]")].map((button) => Number(button.value));

@@ -14,6 +14,8 @@ from playwright.sync_api import expect
 
 from numbra.device.config import CameraSettings, Config, GameSettings, ReadingSettings
 from numbra.device.game.camera_station import CameraStation
+from numbra.device.hall.cards import deal_cards
+from numbra.device.hall.stages import Plan
 from numbra.device.journal.journal import open_journal, own_journal
 from numbra.device.journal.pictures import picture_folder
 from numbra.device.journal.requests import Request
@@ -21,11 +23,21 @@ from numbra.device.web.monitor import serve_monitor
 from numbra.frontend.video import Frame
 
 SPEECH = "window.spoken = []; speechSynthesis.speak = (words) => words.text && spoken.push(words.text);"
+VOICES = """
+    window.spoken = [];
+    window.SpeechSynthesisUtterance = function (text) { this.text = text; };
+    const voices = [["en-US", "Sam"], ["de-DE", "Anna"], ["de-DE", "Max"]].map(([lang, name]) => ({ lang, name }));
+    speechSynthesis.getVoices = () => voices;
+    speechSynthesis.speak = ({ text, voice, lang }) => text && spoken.push([text, voice.name, lang]);
+"""
 TELEVISIONS = ((1280, 720), (1024, 768), (1920, 1080))
 HANDHELDS = ((390, 760), (1024, 700), (1180, 820), (820, 1100))
 # Returns the flashboard's parts that overlap or leave the screen, and the cells that are too small for their numbers.
 MISFITS = """() => {
-    const parts = [...document.querySelectorAll('#call, #ball, #recent li, #count, #state, #speak, #numbers')];
+    const parts = [...document.querySelectorAll(
+        '#call, #ball, #recent li, #count, #state, #speak, #voices, #numbers, '
+        + '#pattern, #stage-name, #prize, #card, #claim p'
+    )];
     const box = (part) => part.getBoundingClientRect();
     const name = (part) => part.id || part.textContent;
     const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
@@ -38,7 +50,7 @@ MISFITS = """() => {
         ...parts.flatMap((a, i) => parts.slice(i + 1)
             .filter((b) => !onOneLine(a, b) && meet(box(a), box(b))).map((b) => `${name(a)} on ${name(b)}`)),
         ...parts.filter((part) => off(box(part))).map(name),
-        ...[...document.querySelectorAll('#numbers span')].filter(cramped).map(name),
+        ...[...document.querySelectorAll('#numbers:not([hidden]) span')].filter(cramped).map(name),
     ];
 }"""
 # Returns whether a finger would reach the middle and two corners of an element.
@@ -139,6 +151,41 @@ def test_the_flashboard_shows_the_calls_and_fits_a_television_and_a_phone(hall, 
             assert page.evaluate(overflowing) == [], width
             assert page.evaluate(MISFITS) == [], width
             assert page.locator("#last").bounding_box()["height"] > height / 6
+
+
+@pytest.mark.parametrize("balls", [75, 90])
+def test_the_longest_stage_and_verdict_fit_every_flashboard(hall, browser, balls):
+    plan = Plan(balls=balls, stages=[{"name": "Blackout" if balls == 75 else "Full house", "prize": "A big ham " * 6}])
+    with hall(start="never") as running, screen(browser) as page:
+        running.ask("start", plan=plan)
+        page.add_init_script(VOICES)
+        page.goto(f"{running.root}board?speak")
+        expect(page.locator("#stage")).to_be_visible()
+        running.show(60, 0.6)
+        expect(page.locator("#ball")).to_be_visible()
+        for part in ("#numbers", "#claim"):
+            expect(page.locator(part)).to_be_visible()
+            for width, height in TELEVISIONS + HANDHELDS:
+                page.set_viewport_size({"width": width, "height": height})
+                look_at(page, f"staged-{balls}-{part[1:]}-{width}x{height}")
+                assert page.evaluate(MISFITS) == [], (part, width)
+            running.ask("claim")
+            running.ask("claim", card=deal_cards(balls, 1)[0].number)
+
+
+def test_the_voice_and_its_language_are_chosen_and_remembered(hall, browser):
+    with hall() as running, screen(browser) as page:
+        page.add_init_script(VOICES)
+        page.goto(f"{running.root}board?speak")
+        page.select_option("#language", "de-DE")
+        page.select_option("#voice", "Max")
+        page.reload()
+        expect(page.locator("#count")).to_have_text("0 called")
+        running.ask("call", number=12)
+        expect(page.locator("#last")).to_have_text("12")
+        running.ask("correct", sequence=1, number=21)
+        expect(page.locator("#last")).to_have_text("21")
+        assert page.evaluate("spoken") == [["12", "Max", "de-DE"], ["Korrektur: 21, nicht 12", "Max", "de-DE"]]
 
 
 def test_the_flashboard_speaks_new_calls_and_says_when_it_is_not_live(hall, browser):

@@ -66,6 +66,26 @@ def test_drawing_pauses_while_the_link_is_down_and_the_draw_is_sent_again(hall):
     assert "no server answers" in hall.events("link")[0]
 
 
+def test_a_server_that_ignores_stages_and_claims_still_gets_its_draws_and_cannot_settle_a_claim(hall):
+    class Older(Server):
+        def send(self, number, message):
+            if message != "ACK" or self.heard[-1][1] not in ("STAGE", "CLAIM"):
+                super().send(number, message)
+
+    server = Older()
+    hall = hall(link=server.settings)
+    hall.run_until(lambda: server.poll() or hall.numbers)
+    assert (hall.ask("claim"), hall.ask("claim", numbers=[12, 90])) == ("ok", "ok")
+    hall.run_until(lambda: server.send(1, "RESUME") or server.poll() or server.of_kind("NO"))
+    assert hall.ask("resume") == "ok"
+    hall.run_until(lambda: server.poll() or len(set(server.of_kind("DRAW"))) == 2)
+    assert [message[3:] for message in dict.fromkeys(server.of_kind("STAGE", "CLAIM"))] == [
+        ("1", "STARTED", "One line"),
+        ("1", "1", "NO_WIN", "0", "12 90"),
+        ("1", "1", "REFUSED", "0", "12 90"),
+    ]
+
+
 @pytest.mark.parametrize(("answer", "is_told"), [("ACK,UNDO", False), ("ACK", True), (None, True)])
 def test_an_undo_jams_no_server_and_the_operator_is_told_unless_it_is_confirmed(hall, answer, is_told):
     class Receiver(Server):

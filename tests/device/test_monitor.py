@@ -245,6 +245,11 @@ def test_a_viewer_gets_the_called_numbers_alone_and_is_told_so(hall, page):
         "draws": [12, 35],
         "sequences": [1, 2],
         "previous": None,
+        "stages": [],
+        "stage": None,
+        "checking": False,
+        "claims": [],
+        "shown": [],
     }
 
 

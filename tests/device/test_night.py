@@ -22,7 +22,7 @@ from numbra.device.hall.cards import deal_cards
 SIZES = {"phone": (390, 760), "tablet": (820, 1100), "tv": (1920, 1080)}
 ZONE = timezone(timedelta(hours=5, minutes=45))
 PRIZE = "<b>£20</b> & a ham"
-SHOWING = "() => document.documentElement.scrollWidth <= innerWidth"
+FITS = "() => document.documentElement.scrollWidth <= innerWidth"
 
 
 class Night:
@@ -85,9 +85,10 @@ class Night:
     def look_at(self, page, name):
         """No page may be wider than its screen. SCREENSHOTS names a folder for their pictures."""
         usual = page.viewport_size
+        page.evaluate("scrollTo(0, 0)")
         for size, (width, height) in SIZES.items():
             page.set_viewport_size({"width": width, "height": height})
-            assert page.evaluate(SHOWING), (name, size)
+            assert page.evaluate(FITS), (name, size)
             if folder := os.environ.get("SCREENSHOTS"):
                 page.screenshot(path=f"{folder}/{name}-{size}.png", full_page=name != "report")
         page.set_viewport_size(usual)
@@ -140,10 +141,8 @@ def print_cards(night):
 
 
 def share(night):
-    """Return a client of the shared flashboard, on loopback. It has the token, which must be of no use there."""
     night.page.click("#open-sharing")
-    with night.page.expect_response("**/hall"):
-        night.page.click("#share")
+    night.page.click("#share")
     expect(night.page.locator("#share")).to_have_text("Stop sharing")
     night.look_at(night.page, "sharing")
     for figure in night.page.locator("#addresses figure").all():
@@ -246,7 +245,8 @@ def read_report(night, began):
         ("2: Full house", "", 1),
         ("1: Roof <i>", "", 1),
     ]
-    assert began <= datetime.fromisoformat(rows[0][1]).replace(tzinfo=ZONE) <= datetime.now(ZONE)
+    started = re.search(r"started at (.*?) \(UTC\+05:45\)", page.inner_text("#game-1"))[1]
+    assert began <= datetime.fromisoformat(started).replace(tzinfo=ZONE) <= datetime.now(ZONE)
     assert page.locator("#claims-1 td:last-child").all_inner_texts() == ["refused", "awarded", "awarded", "awarded"]
     assert [page.locator(f"#draws-{game} tbody tr").count() for game in (1, 2)] == [15, 3]
     assert (page.locator("#draws-1 img").count(), page.locator("[id^=holds]").count()) == (6, 0)

@@ -11,27 +11,32 @@ import pytest
 WEB = files("numbra.device.web")
 
 SCRIPT_WORDS = """
-    Date Map Math Object SpeechSynthesisUtterance URLSearchParams XMLHttpRequest setInterval setTimeout
-    document location speechSynthesis undefined window
+    Array Boolean Date Map Math Object Option Set SpeechSynthesisUtterance URLSearchParams XMLHttpRequest
+    document localStorage location navigator setInterval setTimeout speechSynthesis undefined window
     const else false for function if let new null of return true
 """
 SCRIPT_MEMBERS = """
     append assign cancel className createElement floor get getElementById gridColumn has hidden includes join length
     map now onclick onkeydown onload onloadend onstart open push removeAttribute response responseType reverse search
     send setAttribute slice speak speechSynthesis src status style target textContent timeout trim
+    concat filter find from getVoices gridTemplateColumns lang language name onchange onvoiceschanged sort startsWith
+    value voice
 """
-STATE_MEMBERS = "draws game live numbers previous sequences simulated state"
+STATE_MEMBERS = """
+    balls card cells checking claims columns draws en game live missing numbers previous prize rows sequences shown
+    simulated stage stages state verdict way ways win
+"""
 NEW_SYNTAX = r"\?\.(?!\d)|\?\?|\|\|=|&&=|#|\b\d+_\d|\b\d+n\b|\(\?<"
 
 STYLE_PROPERTIES = """
     align-items align-self background border border-radius box-sizing color display filter flex flex-direction font
     font-size font-variant-numeric font-weight grid-area grid-auto-flow grid-auto-rows grid-gap grid-template
     grid-template-columns height justify-content left line-height list-style margin margin-top min-height min-width
-    opacity padding position text-align top width z-index
+    box-shadow margin-left margin-right opacity overflow padding position text-align top width word-break z-index
 """
 STYLE_VALUES = """
     auto baseline border-box center column fixed flex grid important none row solid space-evenly system-ui tabular-nums
-    inherit sans-serif calc( grayscale( repeat( var( em fr px vh vmin vw
+    break-word hidden inherit inset sans-serif calc( grayscale( repeat( var( em fr px vh vmin vw
 """
 STYLE_SELECTORS = ":not :root @media and landscape min-aspect-ratio orientation portrait"
 

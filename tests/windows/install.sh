@@ -43,7 +43,7 @@ install=("${pip[@]}" install --no-warn-conflicts --upgrade --only-binary=:all: -
 install+=(--platform win_amd64 --python-version 3.11)
 if ! cmp --silent "$checkout/pyproject.toml" "$folder/installed.toml"; then
     # pip judges environment markers by this computer, so the packages that only Windows needs are named.
-    "${install[@]}" "$wheel[monitor]" colorama tzdata
+    "${install[@]}" "$wheel" colorama tzdata
     cp "$checkout/pyproject.toml" "$folder/installed.toml"
 else
     "${install[@]}" --no-deps "$wheel"

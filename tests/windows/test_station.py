@@ -76,6 +76,51 @@ def test_the_simulated_hall_plays_and_cleans_up(start):
     assert (scratch.parent.exists(), scratch.exists()) == (True, False)
 
 
+def test_the_hall_lists_its_cameras_remembers_a_stream_and_shares_its_flashboard(start, film, stream, browser):
+    stream.frame = film(47, 0.1)[-1][1]
+    first = start("hall", "--folder", "hall", "--port", 0, "--no-browser")
+    address = first.until(lambda: first.out.strip())
+    root, token = address.split("#")
+    assert httpx.get(f"{root}hall/cameras", headers={"X-Token": token}, timeout=60).json() == []
+    with browser.new_page() as page:
+        page.goto(address)
+        page.fill("#address", stream.url)
+        page.press("#address", "Enter")
+        page.get_by_text("It reads 47").wait_for()
+        page.click("#set-up")
+        page.click("#open-sharing")
+        page.click("#share")
+        page.get_by_text("Stop sharing").wait_for()
+    first.kill()
+    second = start("hall", "--folder", "hall", "--port", 0, "--no-browser")
+    root, token = second.until(lambda: second.out.strip()).split("#")
+    hall = httpx.get(f"{root}state", headers={"X-Token": token}, timeout=60).json()["hall"]
+    assert (hall["device"], hall["setting_up"], hall["shared"]) == (
+        f"http://127.0.0.1:{stream.server_port}",
+        False,
+        True,
+    )
+    second.press_ctrl_c().finish()
+
+
+def test_the_simulated_hall_calls_a_game_and_checks_a_printed_card(start, browser):
+    printed = start("cards", "--balls", 90, "--count", 6, "--out", "cards.pdf", "--json").finish()
+    hall = start("hall", "--simulate", "--folder", "hall", "--port", 0, "--no-browser")
+    with browser.new_page() as page:
+        page.goto(hall.until(lambda: hall.out.strip()))
+        page.click("#play")
+        page.locator("#board .drawn").first.wait_for()
+        page.click("#claim")
+        page.fill("#card-number", json.loads(printed.out.splitlines()[0])["card"])
+        page.press("#card-number", "Enter")
+        page.get_by_text("not been called").wait_for()
+        page.click("#open-reports")
+        with page.expect_download() as download:
+            page.click("#nights button")
+        assert "901-0001-18" in download.value.path().read_text("utf-8")
+    hall.press_ctrl_c().finish()
+
+
 @pytest.mark.parametrize("arguments", [("run", "--simulate"), ("doctor", "--simulate"), ("rig", "rig")])
 def test_the_carousels_simulator_says_what_to_use_instead(start, arguments):
     assert "--camera-only" in start("station", *arguments).finish(2).err
