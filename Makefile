@@ -13,7 +13,7 @@ test: .venv/dev
 test-lowest: .venv/dev
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
-	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct -e '.[report,monitor]'
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct -e '.[report]'
 	$(BIN)/uv pip install --quiet --python .venv/lowest fonttools playwright pytest pytest-xdist
 	.venv/lowest/bin/pytest -n 2 --dist loadfile tests/ball tests/tracking tests/sudoku tests/frontend tests/service tests/evaluation
 

@@ -74,7 +74,9 @@ export function showClaim(now, before) {
 export function wireClaims(ask, state) {
   const request = (action, details) => ({ action, game: state().game, stage: state().stage, ...details });
   const check = async (form, details) => {
-    if (await ask(request("claim", details), { name: "Check" })) element(form).reset();
+    if (!(await ask(request("claim", details), { name: "Check" }))) return;
+    element(form).reset();
+    element("keypad").open = false; // on a phone, it would hide the verdict
   };
   element("claim").onclick = () => ask(request("claim"), { name: "Claim", done: "The calls are stopped." });
   element("settle").onclick = () => ask(request("resume"), { name: "Settle the claim" });

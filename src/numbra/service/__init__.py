@@ -1,4 +1,4 @@
-"""The pages that stand alone: labelling pictures, and reading them over HTTP. They need the `monitor` extra."""
+"""The pages that stand alone: labelling pictures, and reading them over HTTP."""
 
 from typing import TYPE_CHECKING
 
