@@ -28,7 +28,8 @@ TIMEOUT_MS = 5000  # for streams; V4L2 gives up by itself after ten seconds
 FROZEN_S = 10  # a camera's noise never repeats, so a picture that does for this long is not live
 RETRY_S, POLL_S = 0.5, 0.05
 USUAL_FPS = 15  # of frames that come without times
-SCHEMES = ("rtsp", "rtsps", "http", "https")
+SCHEMES = ("rtsp", "rtsps", "http", "https", "tcp", "udp")
+NO_STREAM = "a stream's address must start with rtsp://, http://, https://, tcp:// or udp://"
 WEBCAMS = ("/dev/video", "/dev/v4l/")
 # Some builds of OpenCV would choose Media Foundation, whose controls the station does not know.
 WEBCAM_DRIVER = cv2.CAP_DSHOW if sys.platform == "win32" else cv2.CAP_ANY
@@ -218,7 +219,7 @@ def _named(source: int | str | os.PathLike[str]) -> int | str | Path:
     name = str(source) if isinstance(source, int) else os.fspath(source)
     if "://" in name:
         if name.partition("://")[0].lower() not in SCHEMES:
-            raise UsageError(f"{public_name(name)}: a stream's address must start with rtsp://, http:// or https://")
+            raise UsageError(f"{public_name(name)}: {NO_STREAM}")
         return name
     if name.isdecimal() and len(name) < 4 and (isinstance(source, int) or not Path(name).is_file()):
         return int(name)

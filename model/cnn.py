@@ -1,17 +1,18 @@
 """An exported model, whose CNN is a recognizer."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from numbra.errors import ModelError
+from numbra.errors import ModelError, UsageError
 from numbra.frontend.arrays import Array, Crops
 from numbra.frontend.classes import CLASSES
 from numbra.model.description import read_description
 from numbra.model.recognizer import Recognizer, Scores
-from numbra.model.sessions import open_session, session_networks
+from numbra.model.sessions import CPU, open_session, session_networks
 from numbra.model.signatures import SIGNATURES
 from numbra.model.weights import SHIPPED_MODEL
 
@@ -19,16 +20,20 @@ from numbra.model.weights import SHIPPED_MODEL
 class OnnxRecognizer:
     """A model from `numbra export`, with its `networks`. Its sureness is the probability of its best class."""
 
-    def __init__(self, path: Path = SHIPPED_MODEL, threads: int = 1, content: bytes | None = None) -> None:
+    def __init__(
+        self, path: Path = SHIPPED_MODEL, threads: int = 1, content: bytes | None = None, providers: Sequence[str] = CPU
+    ) -> None:
         self.name = "cnn" if path == SHIPPED_MODEL else str(path)
         try:
             content = path.read_bytes() if content is None else content
-            session = open_session(content, threads)
+            session = open_session(content, threads, providers)
+        except UsageError:
+            raise
         except OSError as error:
             raise ModelError(f"{path}: {error.strerror}") from error
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise ModelError(f"{path}: not an ONNX model that ONNX Runtime can load") from error
-        self._arguments = path, threads, content
+        self._arguments = path, threads, content, providers
         self.sha256 = hashlib.sha256(content).hexdigest()
         self.description = read_description(session.get_modelmeta().custom_metadata_map, str(path))
         self.calibration = self.description.calibration

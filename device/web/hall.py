@@ -21,7 +21,7 @@ from numbra.device.web.report import render_report
 from numbra.device.web.sharing import Sharing
 from numbra.errors import RefusedError, UsageError
 from numbra.frontend.image import shrink
-from numbra.frontend.video import Region
+from numbra.frontend.video import NO_STREAM, Region
 from numbra.reader import Reader
 from numbra.settings import Settings, checked_settings
 
@@ -103,7 +103,7 @@ class HallPage:
         with self._changing:
             if "device" in given:
                 if isinstance(change.device, str) and "://" not in change.device:
-                    raise RefusedError("a stream's address must start with rtsp://, http:// or https://")
+                    raise RefusedError(NO_STREAM)
                 self.choose_camera(change.device)
             if framing := change.model_dump(include=given & {"region", "mirror"}):
                 if not self._camera.settings:

@@ -1,7 +1,7 @@
 """The one class that a program needs."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -9,13 +9,14 @@ from typing import TypeVar
 
 from numbra.ball.method import method_for
 from numbra.ball.pipeline import BallTrace, trace_ball, trace_balls
-from numbra.errors import ImageError
+from numbra.errors import ImageError, UsageError
 from numbra.frontend.image import Source, name_of, pages_of
 from numbra.frontend.memory import memory_explained
 from numbra.frontend.page import Page
 from numbra.frontend.video import Region, Video, VideoSource
-from numbra.model.catalogue import load_recognizer
+from numbra.model.catalogue import Named, load_recognizer
 from numbra.model.recognizer import Recognizer
+from numbra.model.sessions import CPU
 from numbra.numbers import DEFAULT_NUMBERS, parse_numbers
 from numbra.progress import SILENT, Progress
 from numbra.results import BallReading, Code, SudokuReading
@@ -25,7 +26,6 @@ from numbra.sudoku.pipeline import SudokuTrace, trace_sudoku, trace_sudokus
 from numbra.sudoku.watching import watch as watch_pages
 from numbra.tracking.watcher import watch
 
-NEAREST = ":nearest"
 NOTHING_THERE = (Code.NO_BALL, Code.NO_GRID, Code.NO_PUZZLE, Code.DARK_FRAME)
 
 T = TypeVar("T", BallTrace, SudokuTrace)
@@ -40,8 +40,10 @@ class Reader:
         recognizer: "cnn", "histogram", "floodfill", a file from `numbra export` or `numbra tables`, or a `Recognizer`.
         numbers: the ball numbers in play, as text ("1-75") or integers (`range(1, 76)`), within 0–99.
         nearest: read only the print nearest the camera, as the classic reader does. So does a name + ":nearest".
-        threshold: the least confidence at which a ball is called, in place of the model's own.
+        threshold: the least confidence at which a ball is called, in place of the model's own. A name may end in
+            one too, as in "cnn@0.999".
         threads: the threads that the CNN may use for one reading.
+        providers: ONNX Runtime's execution providers for a named model, the most wanted first.
 
     Example:
         >>> ball = Reader(numbers="1-75").read_ball("a.png", "b.png")
@@ -56,23 +58,28 @@ class Reader:
         nearest: bool = False,
         threshold: float | None = None,
         threads: int = 1,
+        providers: str | Sequence[str] = CPU,
     ) -> None:
         self.numbers = parse_numbers(numbers)
         if isinstance(recognizer, str | os.PathLike):
-            name = os.fspath(recognizer)
-            nearest, recognizer = (
-                nearest or name.endswith(NEAREST),
-                load_recognizer(name.removesuffix(NEAREST), threads),
-            )
-        self.recognizer, self.nearest = recognizer, nearest
-        self.name = recognizer.name + NEAREST * nearest
-        self.method = method_for(recognizer, self.numbers, threshold, nearest)
+            named = Named.parse(os.fspath(recognizer))
+            recognizer = load_recognizer(named.name, threads, providers)
+        else:
+            named = Named(recognizer.name)
+        if threshold is None:
+            threshold = named.threshold
+        elif named.threshold not in (None, threshold):
+            raise UsageError(f"{named} has a threshold in its name, so it cannot have {threshold} too")
+        self.recognizer = recognizer
+        self.nearest = nearest or named.nearest
+        self.name = str(Named(recognizer.name, self.nearest, named.threshold))
+        self.method = method_for(recognizer, self.numbers, threshold, self.nearest)
         self._page_method = page_method_for(recognizer)
         self.threshold = self.method.rules.threshold
 
     def __reduce__(self) -> tuple[object, ...]:
         options = partial(Reader, numbers=self.numbers, nearest=self.nearest, threshold=self.threshold)
-        return options, (self.recognizer,)
+        return options, (self.recognizer,), {"name": self.name}
 
     def read_ball(self, image: Source, second: Source | None = None) -> BallReading:
         """Read the main ball from one exposure or two. Of several pages, read the first that shows a ball."""

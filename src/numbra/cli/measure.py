@@ -1,5 +1,6 @@
 """`numbra evaluate` and `numbra compare`."""
 
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,20 +14,20 @@ from numbra.numbers import DEFAULT_NUMBERS
 if TYPE_CHECKING:
     from numbra.evaluation.folders import Evaluation
 
-Folder = Annotated[Path, typer.Argument(help="A folder with labels.csv, or with Wicht's .dat files.")]
+LABELLED = "with labels.csv, or with Wicht's .dat files"
 
 
 def evaluate(
-    folder: Folder,
+    folders: Annotated[list[Path], typer.Argument(help=f"One folder or more, {LABELLED}.")],
     recognizer: RecognizerName = "cnn",
     numbers: Numbers = DEFAULT_NUMBERS,
     nearest: Nearest = False,
     as_json: Json = False,
 ) -> None:
-    """Count right, refused and wrong readings on a labelled folder."""
+    """Count right, refused and wrong readings on labelled folders, and by threshold."""
     from numbra import evaluation
 
-    result = evaluation.evaluate(folder, recognizer, numbers=numbers, nearest=nearest, progress=Terminal())
+    result = evaluation.evaluate(folders, recognizer, numbers=numbers, nearest=nearest, progress=Terminal())
     _print_evaluations([result], as_json)
     for case in () if as_json else result.wrong:
         print(printable(f"Wrong: {case.name}"))
@@ -36,9 +37,12 @@ def evaluate(
 
 
 def compare(
-    folder: Folder,
+    folder: Annotated[Path, typer.Argument(help=f"A folder {LABELLED}. More may follow it.")],
     recognizers: Annotated[
-        list[str], typer.Argument(help="Two or more. NAME:nearest reads only the print nearest the camera.")
+        list[str],
+        typer.Argument(
+            help="Two or more. NAME@0.99 sets a threshold, and NAME:nearest reads only the print nearest the camera."
+        ),
     ],
     report: Annotated[Path | None, typer.Option(help="Write one self-contained HTML page.")] = None,
     numbers: Numbers = DEFAULT_NUMBERS,
@@ -46,8 +50,11 @@ def compare(
 ) -> None:
     """Compare recognizers on the same pictures and the same front end."""
     from numbra import evaluation
+    from numbra.evaluation.folders import is_folder
 
-    result = evaluation.compare(folder, recognizers, numbers=numbers, report=report, progress=Terminal())
+    more = [Path(name) for name in takewhile(is_folder, recognizers)]
+    named = recognizers[len(more) :]
+    result = evaluation.compare([folder, *more], named, numbers=numbers, report=report, progress=Terminal())
     _print_evaluations(result.evaluations, as_json)
     for pair in result.pairs:
         if as_json:
@@ -80,6 +87,8 @@ def _print_evaluations(evaluations: "list[Evaluation]", as_json: bool) -> None:
             [summary.recognizer, name, str(t.total), *t.cells()] for name, t in [*groups, ("all", summary.overall)]
         ]
     print(table_text(["recognizer", "group", "pictures", "right (95% interval)", "refused", "wrong"], rows), end="\n\n")
+    rows = [[summary.recognizer, *row] for summary in summaries for row in summary.threshold_rows()]
+    print(table_text(["recognizer", "threshold", "right (95% interval)", "refused", "wrong"], rows), end="\n\n")
     rows = [
         [s.recognizer, f"{s.median_ms:.1f} ms", s.digit_accuracy, ", ".join(s.worst_confusions(4))] for s in summaries
     ]

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 RecognizerName = Annotated[
-    str, typer.Option("--recognizer", help="cnn, histogram, floodfill, or an .onnx or .npz file.")
+    str,
+    typer.Option(
+        "--recognizer", help="cnn, histogram, floodfill, or an .onnx or .npz file; NAME@0.99 sets a threshold."
+    ),
 ]
 Numbers = Annotated[str, typer.Option(help="The ball numbers in play, within 0-99.")]
 Threshold = Annotated[

@@ -1,18 +1,19 @@
-"""Evaluate one recognizer on a labelled folder, or compare several."""
+"""Evaluate one recognizer on labelled folders, or compare several."""
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 from numbra.arguments import PathName, output_file
-from numbra.datasets.labels import Case, load_folder
+from numbra.datasets.labels import Case, LabelledFolder, load_folder
 from numbra.errors import LabelError, UsageError
 from numbra.evaluation.comparison import Comparison, compare_runs, label_caveat, overall_order
 from numbra.evaluation.scoring import Outcome, Run, read_cases, unseen
 from numbra.evaluation.summary import Summary
+from numbra.model.catalogue import BUILT_IN
 from numbra.model.recognizer import Recognizer
 from numbra.numbers import DEFAULT_NUMBERS
 from numbra.progress import SILENT, Progress
@@ -21,7 +22,7 @@ from numbra.reader import Reader
 
 @dataclass(frozen=True)
 class Evaluation:
-    """One recognizer on one folder: `summary` has the counts, and `run.judged` each reading.
+    """One recognizer on the pictures: `summary` has the counts, and `run.judged` each reading.
 
     Left out are the `unreadable` pictures, given by their errors, and the cases that a model has `seen`, by name.
     """
@@ -59,7 +60,7 @@ class Comparisons:
 
 
 def evaluate(
-    folder: PathName,
+    folder: PathName | Iterable[PathName],
     recognizer: PathName | Recognizer = "cnn",
     *,
     numbers: str | Iterable[int] = DEFAULT_NUMBERS,
@@ -68,15 +69,17 @@ def evaluate(
 ) -> Evaluation:
     """Count the right, refused and wrong readings on a labelled folder. The options are those of `Reader`.
 
+    Of several folders, each is one of the summary's groups.
+
     Example:
         >>> result = numbra.evaluation.evaluate("balls", "histogram")
         >>> print(result.summary.overall.right, [case.name for case in result.wrong])
     """
-    return _evaluate_all(Path(folder), [Reader(recognizer, numbers=numbers, nearest=nearest)], progress)[0]
+    return _evaluate_all(_listed(folder), [Reader(recognizer, numbers=numbers, nearest=nearest)], progress)[0]
 
 
 def compare(
-    folder: PathName,
+    folder: PathName | Iterable[PathName],
     recognizers: Iterable[PathName | Recognizer],
     *,
     numbers: str | Iterable[int] = DEFAULT_NUMBERS,
@@ -99,7 +102,8 @@ def compare(
         page.parent.mkdir(parents=True, exist_ok=True)
     first = Reader(named[0], numbers=numbers)  # `numbers` may be an iterator, which can be read only once
     readers = [first, *(Reader(name, numbers=first.numbers) for name in named[1:])]
-    evaluations = _evaluate_all(Path(folder), readers, progress)
+    folders = _listed(folder)
+    evaluations = _evaluate_all(folders, readers, progress)
     runs = [evaluation.run for evaluation in evaluations]
     pairs = [compare_runs(*pair) for pair in combinations(runs, 2)]
     order, first_result = overall_order(runs, pairs), evaluations[0]
@@ -108,19 +112,48 @@ def compare(
             *first_result.unreadable,
             *(f"{name}: a model here has learned from it" for name in first_result.seen),
         ]
-        write_report(page, Path(folder).resolve().name, runs, pairs, order, left_out)
+        write_report(page, ", ".join(each.resolve().name for each in folders), runs, pairs, order, left_out)
     return Comparisons(evaluations, pairs, order)
 
 
-def _evaluate_all(folder: Path, readers: list[Reader], progress: Progress) -> list[Evaluation]:
+def is_folder(typed: str) -> bool:
+    """Return whether a command's argument names a labelled folder, and not a recognizer."""
+    return typed.lower().endswith(".csv") or (Path(typed).is_dir() and typed not in BUILT_IN)
+
+
+def _listed(folder: PathName | Iterable[PathName]) -> list[Path]:
+    folders = [Path(folder)] if isinstance(folder, str | os.PathLike) else list(map(Path, folder))
+    if not folders or len({each.resolve() for each in folders}) < len(folders):
+        raise UsageError("name at least one labelled folder, and none of them twice")
+    return folders
+
+
+def _as_group(folder: Path) -> LabelledFolder:
     labelled = load_folder(folder)
-    cases, total = unseen(labelled.cases, readers), len(labelled.cases)
-    new = set(cases)
-    if seen := [case.name for case in labelled.cases if case not in new]:
-        progress.note(f"Left out {len(seen)} of the {total} cases, as a model here was trained on their pictures.")
-    runs, errors = read_cases(progress.track(cases, "Reading", len(cases)), labelled.sudoku, readers)
-    for error in errors:
-        progress.warn(f"{error}; left out")
-    if not runs[0].judged:
-        raise LabelError(f"{folder}: no picture in it is both readable and new to the models")
+    cases = [replace(case, name=str(folder / case.name), group=str(folder)) for case in labelled.cases]
+    return replace(labelled, cases=cases)
+
+
+def _evaluate_all(folders: list[Path], readers: list[Reader], progress: Progress) -> list[Evaluation]:
+    load = _as_group if len(folders) > 1 else load_folder
+    loaded = {folder: load(folder) for folder in folders}  # a bad label stops the run before any picture is read
+    has_threshold = any(reader.threshold != Reader(reader.recognizer).threshold for reader in readers)
+    runs = [Run(reader) for reader in readers]
+    seen: list[str] = []
+    errors: list[str] = []
+    for folder, labelled in loaded.items():
+        if labelled.sudoku and has_threshold:
+            progress.note(f"A threshold is for balls, so it changes no reading in {folder}.")
+        cases = unseen(labelled.cases, readers)
+        new = set(cases)
+        if learned := [case.name for case in labelled.cases if case not in new]:
+            count = f"{len(learned)} of the {len(labelled.cases)} cases"
+            progress.note(f"Left out {count}, as a model here was trained on their pictures.")
+        unreadable = read_cases(progress.track(cases, "Reading", len(cases)), labelled.sudoku, runs)
+        for error in unreadable:
+            progress.warn(f"{error}; left out")
+        if len(unreadable) == len(cases):
+            raise LabelError(f"{folder}: no picture in it is both readable and new to the models")
+        seen += learned
+        errors += unreadable
     return [Evaluation(Summary.of(run), run, errors, seen) for run in runs]

@@ -4,6 +4,7 @@ import base64
 import io
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import groupby
 from pathlib import Path
 
 import cv2
@@ -14,13 +15,14 @@ from matplotlib.figure import Figure
 from numbra.drawing.sheet import fit
 from numbra.evaluation.comparison import Comparison
 from numbra.evaluation.scoring import Judged, Outcome, Run
-from numbra.evaluation.summary import Summary, error_against_refusals
+from numbra.evaluation.summary import Summary, Tally
 from numbra.frontend.arrays import Grey, Picture
 from numbra.frontend.classes import CLASSES
 from numbra.frontend.crop import stack_crops
 from numbra.results import SudokuReading, name_cells
 
 GALLERY_SIZE, CROPS_SHOWN, THUMBNAIL_PX = 60, 8, 180
+LABEL_STEP_PT = 13  # each recognizer's thresholds stand this much higher, as curves often coincide
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ def write_report(
     for row in disputed[:GALLERY_SIZE]:
         views = [_opinion(run, result) for run, result in zip(runs, row, strict=True)]
         gallery.append((row[0].case, _data_url(fit(views[0][0], THUMBNAIL_PX), ".jpg"), [view[1] for view in views]))
+    summaries = [Summary.of(run) for run in runs]
     template = (files("numbra.evaluation") / "report.html").read_text("utf-8")
     page = (
         jinja2.Environment(autoescape=True)
@@ -61,9 +64,9 @@ def write_report(
             folder=folder,
             order=order,
             left_out=left_out,
-            summaries=[Summary.of(run) for run in runs],
+            summaries=summaries,
             comparisons=comparisons,
-            curve=_curve(runs),
+            curve=_curve(summaries),
             classes=CLASSES,
             gallery=gallery,
             disputed=len(disputed),
@@ -110,17 +113,37 @@ def _read_cells(judged: Judged) -> list[ReadCell]:
     return cells
 
 
-def _curve(runs: list[Run]) -> str:
-    figure = Figure(figsize=(7, 3.6), layout="constrained")
+def _place(tally: Tally) -> tuple[float, float]:
+    """Return the percentages of refused and of wrong readings."""
+    return 100 * tally.refused / tally.total, 100 * tally.wrong / tally.total
+
+
+def _named_points(summary: Summary) -> dict[str, tuple[float, float]]:
+    """Return the places of the thresholds. Neighbours that give the same counts share one name."""
+    points = {}
+    for place, group in groupby(summary.by_threshold, lambda at: _place(summary.by_threshold[at])):
+        lowest, *others = group
+        points[f"{lowest:.4g} to {others[-1]:.4g}" if others else f"{lowest:.4g}"] = place
+    return points
+
+
+def _curve(summaries: list[Summary]) -> str:
+    figure = Figure(figsize=(9, 4.6), layout="constrained")
     axes = figure.subplots()
     lines = []
-    for run in runs:
-        lines += axes.plot(*(100 * np.array(error_against_refusals(run))), alpha=0.8)
-        shares = [np.mean([r.outcome is outcome for r in run.judged]) for outcome in (Outcome.REFUSED, Outcome.WRONG)]
-        axes.plot(100 * shares[0], 100 * shares[1], "o", color=lines[-1].get_color(), clip_on=False)
-    axes.set(xlabel="refused, % of pictures", ylabel="wrong, % of pictures", xlim=(0, 100))
-    axes.set_ylim(-0.05, max(1, axes.get_ylim()[1]))
-    for text in axes.legend(lines, [run.reader.name for run in runs]).get_texts():
+    for row, summary in enumerate(summaries):
+        points = _named_points(summary)
+        lines += axes.plot(*zip(*points.values(), strict=True), ".-", alpha=0.8)
+        colour = lines[-1].get_color()
+        axes.plot(*_place(summary.overall), "o", color=colour, fillstyle="none", markersize=11)
+        offset = (3, 6 + LABEL_STEP_PT * row)
+        for name, place in points.items():
+            axes.annotate(name, place, offset, textcoords="offset points", color=colour, fontsize=8, rotation=40)
+    axes.set(xlabel="refused, % of pictures", ylabel="wrong, % of pictures")
+    axes.margins(0.1, 0.25)
+    top = max(1, axes.get_ylim()[1])
+    axes.set_ylim(-0.03 * top, top)
+    for text in axes.legend(lines, [summary.recognizer for summary in summaries]).get_texts():
         text.set_parse_math(False)
     figure.savefig(picture := io.BytesIO(), format="svg")
     return f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"

@@ -1,7 +1,7 @@
 """Read every case of a labelled folder with one or more readers, and judge each reading."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from time import perf_counter
 
@@ -15,7 +15,10 @@ from numbra.frontend.classes import CLASSES
 from numbra.frontend.crop import stack_crops
 from numbra.model.cnn import OnnxRecognizer
 from numbra.reader import Reader
-from numbra.results import BallReading, SudokuReading
+from numbra.results import BallReading, Code, SudokuReading
+
+THRESHOLDS = (0.5, 0.8, 0.9, 0.95, 0.99, 0.999, 0.9999)  # at which each case is judged, besides the reader's own
+BELOW_THRESHOLD = (None, Code.UNSURE, Code.DISAGREEMENT)  # a lower threshold would accept these guesses
 
 
 class Outcome(StrEnum):
@@ -26,9 +29,12 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Judged:
+    """`by_threshold` has the outcome that other thresholds would give."""
+
     case: Case
     reading: BallReading | SudokuReading
     seconds: float
+    by_threshold: dict[float, Outcome] = field(default_factory=dict)
 
     @property
     def guess_is_right(self) -> bool:
@@ -62,13 +68,14 @@ def unseen(cases: list[Case], readers: list[Reader]) -> list[Case]:
     return [case for case in cases if not (seen and seen & case.fingerprints())]
 
 
-def read_cases(cases: Iterable[Case], sudoku: bool, readers: list[Reader]) -> tuple[list[Run], list[str]]:
-    """Return a run for each reader, all of the same cases, and the error of each picture that was left out."""
-    runs, errors = [Run(reader) for reader in readers], []
+def read_cases(cases: Iterable[Case], sudoku: bool, runs: list[Run]) -> list[str]:
+    """Add the same cases to each run, and return the error of each picture that was left out."""
+    errors = []
+    judge = _judge_sudoku if sudoku else _judge_ball
     for case in cases:
         try:
-            digits = harvest(case, sudoku, [reader.recognizer for reader in readers])
-            judged = [_judge(case, sudoku, reader) for reader in readers]
+            digits = harvest(case, sudoku, [run.reader.recognizer for run in runs])
+            judged = [judge(case, run.reader) for run in runs]
         except ImageError as error:
             errors.append(str(error))
             continue
@@ -76,10 +83,26 @@ def read_cases(cases: Iterable[Case], sudoku: bool, readers: list[Reader]) -> tu
             run.judged.append(result)
             read = run.reader.recognizer.score(stack_crops(digits.crops)).classes.argmax(1)
             np.add.at(run.confusions, (np.array(digits.digits, int), read), 1)
-    return runs, errors
+    return errors
 
 
-def _judge(case: Case, sudoku: bool, reader: Reader) -> Judged:
+def _judge_ball(case: Case, reader: Reader) -> Judged:
     start = perf_counter()
-    reading = reader.read_sudoku(case.paths[0]) if sudoku else reader.read_ball(*case.paths)
-    return Judged(case, reading, perf_counter() - start)
+    trace = reader.trace_ball(*case.paths)
+    judged = Judged(case, trace.reading, perf_counter() - start)
+    for threshold in THRESHOLDS:
+        judged.by_threshold[threshold] = replace(judged, reading=trace.at_threshold(threshold)).outcome
+    judged.by_threshold[reader.threshold] = judged.outcome
+    return judged
+
+
+def _judge_sudoku(case: Case, reader: Reader) -> Judged:
+    """A puzzle's threshold cannot be set, so each threshold here takes the guesses that have that confidence."""
+    start = perf_counter()
+    reading = reader.read_sudoku(case.paths[0])
+    judged = Judged(case, reading, perf_counter() - start)
+    is_guessed = reading.guess is not None and reading.code in BELOW_THRESHOLD
+    for threshold in THRESHOLDS:
+        code = None if is_guessed and reading.confidence >= threshold else Code.UNSURE
+        judged.by_threshold[threshold] = replace(judged, reading=replace(reading, code=code)).outcome
+    return judged

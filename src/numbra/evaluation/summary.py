@@ -8,11 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.stats import binomtest
 
-from numbra.evaluation.scoring import Judged, Outcome, Run
+from numbra.evaluation.scoring import Outcome, Run
 from numbra.frontend.classes import CLASSES
-from numbra.results import Code
-
-BELOW_THRESHOLD = (None, Code.UNSURE, Code.DISAGREEMENT)  # a lower threshold would accept these guesses
+from numbra.results import BallReading
 
 
 @dataclass(frozen=True)
@@ -26,11 +24,11 @@ class Tally:
     intervals: dict[str, tuple[float, float]]
 
     @classmethod
-    def of(cls, judged: list[Judged]) -> "Tally":
-        counts = Counter(result.outcome for result in judged)
-        bounds = {outcome.value: binomtest(counts[outcome], len(judged)).proportion_ci() for outcome in Outcome}
+    def of(cls, outcomes: list[Outcome]) -> "Tally":
+        counts = Counter(outcomes)
+        bounds = {outcome.value: binomtest(counts[outcome], len(outcomes)).proportion_ci() for outcome in Outcome}
         intervals = {name: (float(low), float(high)) for name, (low, high) in bounds.items()}
-        return cls(len(judged), counts[Outcome.RIGHT], counts[Outcome.REFUSED], counts[Outcome.WRONG], intervals)
+        return cls(len(outcomes), counts[Outcome.RIGHT], counts[Outcome.REFUSED], counts[Outcome.WRONG], intervals)
 
     def cells(self) -> list[str]:
         """Return right, refused and wrong, each as `150 (97.6-100.0%)`."""
@@ -39,6 +37,8 @@ class Tally:
 
 @dataclass(frozen=True)
 class Summary:
+    """`threshold` is that at which the balls were read, if all are balls. `by_threshold` has it among others."""
+
     recognizer: str
     overall: Tally
     groups: dict[str, Tally]
@@ -46,19 +46,32 @@ class Summary:
     digits_right: int
     confusions: list[list[int]]
     median_ms: float
+    threshold: float | None
+    by_threshold: dict[float, Tally]
 
     @classmethod
     def of(cls, run: Run) -> "Summary":
         names = dict.fromkeys(result.case.group for result in run.judged)
+        thresholds = sorted(set.intersection(*(set(result.by_threshold) for result in run.judged)))
+        all_balls = all(isinstance(result.reading, BallReading) for result in run.judged)
         return cls(
             run.reader.name,
-            Tally.of(run.judged),
-            {name: Tally.of([result for result in run.judged if result.case.group == name]) for name in names},
+            Tally.of([result.outcome for result in run.judged]),
+            {name: Tally.of([each.outcome for each in run.judged if each.case.group == name]) for name in names},
             int(run.confusions.sum()),
             int(np.trace(run.confusions)),
             run.confusions.tolist(),
             round(1e3 * median(result.seconds for result in run.judged), 2),
+            run.reader.threshold if all_balls else None,
+            {at: Tally.of([result.by_threshold[at] for result in run.judged]) for at in thresholds},
         )
+
+    def threshold_rows(self) -> list[list[str]]:
+        """Return each threshold with its right, refused and wrong."""
+        return [
+            [f"{at:.6g} (in use)" if at == self.threshold else f"{at:g}", *tally.cells()]
+            for at, tally in self.by_threshold.items()
+        ]
 
     @property
     def digit_accuracy(self) -> str:
@@ -72,15 +85,3 @@ class Summary:
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)
         return {"recognizer": fields.pop("recognizer"), **fields.pop("overall"), **fields}
-
-
-def error_against_refusals(run: Run) -> tuple[list[float], list[float]]:
-    """Return the shares of all cases that are refused, and that are wrong, as the threshold falls."""
-    callable_ = [r for r in run.judged if r.reading.guess is not None and r.reading.code in BELOW_THRESHOLD]
-    refused, wrong = sum(bool(result.case.label) for result in run.judged), 0
-    points = {np.inf: (refused, wrong)}
-    for result in sorted(callable_, key=lambda result: -result.reading.confidence):
-        refused, wrong = refused - bool(result.case.label), wrong + (not result.guess_is_right)
-        points[result.reading.confidence] = refused, wrong
-    shares = np.array(list(points.values())) / len(run.judged)
-    return shares[:, 0].tolist(), shares[:, 1].tolist()
