@@ -6,6 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from numbra.model.catalogue import Named
+from numbra.model.sessions import CPU
 from numbra.numbers import DEFAULT_NUMBERS, checked_numbers
 from numbra.settings import Settings, load_settings
 
@@ -22,7 +24,12 @@ def _at_home(path: Path) -> Path:
 
 
 def _recognizer(name: str) -> str:
+    Named.parse(name)
     return str(_at_home(Path(name))) if name.startswith("~") else name
+
+
+def _listed(value: object) -> object:
+    return (value,) if isinstance(value, str) else value
 
 
 def _each_axis(value: object) -> object:
@@ -76,6 +83,13 @@ class ReadingSettings(Settings):
     numbers: Annotated[str, AfterValidator(checked_numbers)] = DEFAULT_NUMBERS
     mode: Literal["safe", "fast"] = "safe"
     max_rolls: Annotated[int, Field(ge=1, le=50)] = 6
+    threshold: Annotated[float, Field(ge=0, le=1, strict=True)] | None = None  # left out, the model's own
+    providers: Annotated[tuple[str, ...], BeforeValidator(_listed)] = CPU
+
+    @property
+    def agreeing_looks(self) -> int:
+        """How many looks a carousel needs at the least."""
+        return 2 if self.mode == "safe" else 1
 
 
 class GameSettings(Settings):
@@ -147,12 +161,19 @@ def find_journal(config: Path | None, journal: Path | None) -> Path:
     return journal or DEFAULT_JOURNAL
 
 
+def find_reading(config: Path | None, journal: Path | None) -> ReadingSettings | None:
+    """Return the settings of the config that `find_journal` goes by, if it has one."""
+    if config or (not journal and DEFAULT_CONFIG.exists()):
+        return load_config(config or DEFAULT_CONFIG).reading
+    return None
+
+
 def load_config(path: Path | str) -> Config:
     """Return the settings in a file. The files that it names are relative to its own folder."""
     path = Path(path)
     config = load_settings(path, Config)
     reading = config.reading
-    if Path(reading.recognizer).suffix:
+    if Path(Named.parse(reading.recognizer).name).suffix:
         reading = reading.model_copy(update={"recognizer": str(path.parent / reading.recognizer)})
     camera, device = config.camera, str(config.camera.device)
     if "://" not in device and Path(device).suffix:  # a video file

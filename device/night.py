@@ -9,11 +9,12 @@ from numbra.device.config import CameraSettings, Config, GameSettings
 from numbra.device.game.camera_station import Camera, CameraStation
 from numbra.device.hall.folder import HallFolder
 from numbra.device.hardware.chosen_camera import ChosenCamera, open_live
-from numbra.device.journal.journal import own_journal
+from numbra.device.journal.journal import Journal, open_journal, own_journal
 from numbra.device.simulator.evening import SimulatedCaller
 from numbra.device.web.hall import HallPage
 from numbra.device.web.monitor import serve_monitor
 from numbra.device.web.sharing import Sharing
+from numbra.errors import StationError
 from numbra.frontend.video import webcams
 
 
@@ -41,6 +42,7 @@ def run_hall(
         chosen = ChosenCamera(files.choices.camera, open_live)
     remembered = chosen.settings
     with own_journal(config.journal, simulate, linked=False) as journal:
+        _carry_model_over(files, journal)
         station = CameraStation(config, chosen, journal)
         with closing(Sharing(station, port and port + 1)) as sharing:
             page = HallPage(station, chosen, files, sharing, (lambda: {0: "Simulated camera"}) if simulate else webcams)
@@ -51,6 +53,21 @@ def run_hall(
                 page.share_as_before()
                 on_ready(address, config.journal)
                 _run(station, chosen, remembered)
+
+
+def _carry_model_over(files: HallFolder, tonight: Journal) -> None:
+    """A new night reads with the model that the last one had."""
+    earlier = files.nights_besides(tonight.db.path)
+    if not earlier or tonight.models.choice():
+        return
+    try:
+        with open_journal(earlier[0]) as last:
+            choice = last.models.choice()
+    except StationError as error:
+        tonight.notify(f"Tonight starts with the usual model, as the last night's cannot be found out. {error}.")
+        return
+    if choice:
+        tonight.models.record(choice)
 
 
 def _run(station: CameraStation, camera: ChosenCamera, watched: CameraSettings | None) -> None:

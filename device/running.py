@@ -19,6 +19,8 @@ from numbra.device.hardware.doctor import Doctor, Question
 from numbra.device.journal.database import now
 from numbra.device.journal.journal import Journal, own_journal
 from numbra.device.journal.records import Event
+from numbra.device.models.kept import describe, reader_for
+from numbra.errors import StationError
 from numbra.reader import Reader
 
 LAST_CALL_S = 3.0
@@ -47,7 +49,7 @@ def assemble(
     config: Config, build: Callable[[Journal, Reader | None], Caller], options: RunOptions, simulated: bool
 ) -> Iterator[tuple[Caller, News]]:
     """Yield the station that `build` makes from the journal and the shadow reader."""
-    shadow = Reader(options.shadow, numbers=config.reading.numbers) if options.shadow else None
+    shadow = reader_for(options.shadow, config.reading) if options.shadow else None
     with ExitStack() as stack:
         journal = stack.enter_context(own_journal(config.journal, simulated, linked=bool(config.link)))
         news = News(journal, options.listener)
@@ -58,7 +60,14 @@ def assemble(
             address = stack.enter_context(serve_monitor(station, *options.monitor, options.host_names))
             options.say("Monitor", address)
             options.say("Flashboard", f"{address.partition('#')[0]}board")
-        yield station, news
+        options.say("Model", describe(station.reader))
+        try:
+            yield station, news
+        finally:
+            if station.shadow:
+                options.say("Tally", station.shadow.tally)
+                with suppress(StationError):  # the journal may be why the station has stopped
+                    station.shadow.close_tally()
         if options.monitor and (draws := journal.draws(journal.last_game())):  # or the flashboard would miss the last
             shown_s = (datetime.now(UTC) - datetime.fromisoformat(draws[-1].time)).total_seconds()
             time.sleep(min(max(LAST_CALL_S - shown_s, 0), LAST_CALL_S))

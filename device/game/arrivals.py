@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.records import OPERATOR, Pocket, State
 from numbra.device.journal.sightings import Doubt, InView, Seen
+from numbra.device.models.in_use import read_by
+from numbra.reader import Reader
 from numbra.results import Code
 from numbra.tracking.news import News, Sighting
 from numbra.tracking.stage import Stage
@@ -33,13 +35,11 @@ class _Game:
 
 
 class Arrivals:
-    """Gives balls their stops. `keep_look` journals a sighting's picture at a stop, and `source` names the reader."""
+    """Gives balls their stops. `keep_look` journals a sighting's picture at a stop."""
 
-    def __init__(
-        self, journal: Journal, keep_look: Callable[[int, Sighting], None], source: str, model: str | None
-    ) -> None:
+    def __init__(self, journal: Journal, keep_look: Callable[[int, Sighting], None], reader: Reader) -> None:
         self._journal, self._keep_look = journal, keep_look
-        self._source, self._model = source, model
+        self._reader = reader
         self._now = _Game(0)
         self._between_games: set[int] = set()  # the numbers that were read while no game could take them
         self._last_number: int | None = None  # the journal's last ball as the watch began; it may be in a hand
@@ -209,10 +209,8 @@ class Arrivals:
         self._keep_look(stop, replace(sighting, reading=replace(reading, reason=reason)))
         if (hold := journal.holds.current()) and hold.stop == stop:
             journal.close_hold(hold, f"the camera read {number}")
-        if doubt:
-            journal.record_pocket(Pocket(stop, game, State.HELD, model=self._model))
-        else:
-            journal.record_pocket(Pocket(stop, game, State.READ, number, reading.confidence, self._source, self._model))
+        pocket = Pocket(stop, game, State.HELD) if doubt else Pocket(stop, game, State.READ, number, reading.confidence)
+        journal.record_pocket(read_by(self._reader, pocket))
         journal.sightings.record(Seen(stop, sighting.place, number, doubt, half_of))
         if sighting.is_in_view:
             journal.sightings.put_in_view(InView(sighting.place, number, game, stop))

@@ -7,12 +7,16 @@ from contextlib import suppress
 
 from numbra.device.config import Config
 from numbra.device.game.commands import OperatorCommands
+from numbra.device.game.shadow import Shadow
+from numbra.device.game.vitals import Vitals
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.mark import Mark
 from numbra.device.journal.pictures import Pictures
 from numbra.device.journal.records import SERVER
 from numbra.device.journal.requests import Request
 from numbra.device.link.choice import Link, open_link
+from numbra.device.models.in_use import first_reader, next_reader
+from numbra.device.models.kept import for_numbers
 from numbra.errors import StationError
 from numbra.frontend.arrays import Picture
 from numbra.reader import Reader
@@ -31,12 +35,13 @@ class Caller(ABC):
 
     def __init__(self, config: Config, journal: Journal, shadow: Reader | None) -> None:
         self._config, self.journal = config, journal
-        self.reader = Reader(config.reading.recognizer, numbers=config.reading.numbers)
-        self.usual_numbers = self.reader.numbers
-        self._shadow = shadow
-        self._follow_numbers()
         self._mark = Mark(journal)
         self._mark.check()
+        self.reader = first_reader(journal, config.reading)
+        self.usual_numbers = self.reader.numbers
+        self._follow_numbers()
+        self.shadow = Shadow(shadow, journal) if shadow else None
+        self.vitals = Vitals()
         if game := journal.game():
             journal.note("restart", f"the station was started during game {game.game}")
         self._pictures = Pictures(journal.db, config.evidence_mb)
@@ -94,18 +99,27 @@ class Caller(ABC):
         """Read with a `reader` that has changed."""
 
     def _follow_numbers(self) -> bool:
-        """Have the readers expect the numbers of the last game, and return whether those are new to them."""
+        """Have the reader expect the numbers of the last game, and return whether those are new to it."""
         numbers = self.journal.numbers_of(self.journal.last_game()) or self.usual_numbers
         if numbers == self.reader.numbers:
             return False
-        self.reader = _for_numbers(self.reader, numbers)
-        self._shadow = self._shadow and _for_numbers(self._shadow, numbers)
+        self.reader = for_numbers(self.reader, numbers)
         return True
+
+    def _change_model_if_due(self) -> None:
+        if not (reader := next_reader(self.journal)):
+            return
+        if self.shadow:
+            self.shadow.close_tally()  # it was against the old model
+        self.reader = reader
+        self._follow_numbers()
+        self._take_up_reader()
 
     def _start_if_wanted(self) -> bool:
         journal = self.journal
         if self._start == "always" or (self._start == "first" and not journal.last_game()) or journal.start_wanted:
             self._said_waiting = False
+            self._change_model_if_due()  # the server may have ended one game and asked for the next in one step
             journal.start_game()
             if self._follow_numbers():
                 self._take_up_reader()
@@ -119,10 +133,12 @@ class Caller(ABC):
 
     def _attend(self) -> list[Request]:
         """Serve the link and the waiting requests, and return those that were carried out."""
+        self.vitals.beat()
         self.journal.db.check_in_place()
         done = self.journal.requests.serve(self._commands.carry_out)
         if any(request.action in ("correct", "undo", "number") for request in done):  # an answer may be a correction
             self._pictures.rewrite_labels()
+        self._change_model_if_due()
         self._mark.update()
         if self._link:
             self._link.pump()
@@ -151,7 +167,3 @@ class Caller(ABC):
     def _wait(self, state: str, seconds: float = IDLE_S) -> None:
         self.state = state
         time.sleep(seconds)
-
-
-def _for_numbers(reader: Reader, numbers: frozenset[int]) -> Reader:
-    return Reader(reader.recognizer, numbers=numbers, nearest=reader.nearest, threshold=reader.threshold)

@@ -52,7 +52,7 @@ class CameraCommands(OperatorCommands):
         journal, seen = self._journal, self._journal.sightings.at(ball.stop)
         if not seen:  # it was typed, and is now the corrected draw
             return journal.release(ball.stop, None)
-        journal.record_pocket(Pocket(ball.stop, ball.game, State.HELD, model=ball.model))
+        journal.record_pocket(Pocket(ball.stop, ball.game, State.HELD, model=ball.model, threshold=ball.threshold))
         return journal.sightings.record(replace(seen, number=ball.number, doubt=Doubt.DUPLICATE))
 
     def _name_pocket(self, hold: Hold, request: Request) -> None:

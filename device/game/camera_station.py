@@ -11,8 +11,8 @@ from numbra.device.config import Config
 from numbra.device.game.arrivals import Arrivals, already_drawn
 from numbra.device.game.caller import CHECKING, Caller
 from numbra.device.game.camera_commands import CameraCommands
-from numbra.device.game.shadow import compare_with_shadow
 from numbra.device.game.showing import shown_for_claim
+from numbra.device.game.vitals import TimedDetector
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.records import STATION, Game, Hold, HoldCode, Pocket, State
 from numbra.device.journal.sightings import Doubt
@@ -76,9 +76,10 @@ class CameraStation(Caller):
         self._take_up_reader()
 
     def _take_up_reader(self) -> None:
-        journal, method, recognizer = self.journal, self.reader.method, self.reader.recognizer
-        self._watcher = Watcher(self._detector or Detector(method), method.rules, journal.sightings.stage())
-        self._arrivals = Arrivals(journal, self._keep_look, f"model:{recognizer.name}", recognizer.sha256)
+        journal, method = self.journal, self.reader.method
+        detector = TimedDetector(self._detector or Detector(method), self.vitals)
+        self._watcher = Watcher(detector, method.rules, journal.sightings.stage())
+        self._arrivals = Arrivals(journal, self._keep_look, self.reader)
         self._commands = CameraCommands(journal, self.usual_numbers, self._arrivals.note_typed)
         self._watch: Watch | None = None
 
@@ -111,6 +112,7 @@ class CameraStation(Caller):
         self._frame = frame or (None if self._trouble else self._frame)
         if not frame:
             return []
+        self.vitals.note_frame()
         watch = Watch(game.game if game else 0, bool(game and game.checking), frame.connection)
         if watch != self._watch:
             self._watcher.start_afresh()
@@ -142,7 +144,8 @@ class CameraStation(Caller):
         picture, reading = cut_out(sighting)
         look = journal.looks.record(stop, reading, sum(trace.watch.milliseconds.values()))
         self._pictures.save(look, [picture])
-        compare_with_shadow(journal, self.reader, self._shadow, look, [picture], reading)
+        if self.shadow:
+            self.shadow.compare(self.reader, look, [picture], reading)
 
     def _advance(self, game: Game) -> str:
         """Call the balls whose turn it is, and return the station's state."""

@@ -3,11 +3,14 @@
 A request that repeats one already carried out succeeds and changes nothing, so a double tap is harmless.
 """
 
+from dataclasses import replace
+
 from numbra.device.game.claims import Checker
 from numbra.device.hall.stages import Plan
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.records import OPERATOR, Draw, Game, Hold, HoldCode, Phase, Pocket, Position, State
 from numbra.device.journal.requests import HOLD_ANSWERS, POCKET_ANSWERS, POSITION_ANSWERS, Request
+from numbra.device.models.in_use import want_model
 from numbra.errors import RefusedError
 from numbra.numbers import spell_numbers
 
@@ -36,6 +39,8 @@ class OperatorCommands:
                 self._call(request)
             elif request.action == "dismiss":
                 self._journal.notices.dismiss(request.notice or 0)
+            elif request.action == "model":
+                want_model(self._journal, request.model)
             elif request.action == "claim":
                 self._claim(request)
             elif request.action == "refuse":
@@ -144,10 +149,8 @@ class OperatorCommands:
                 raise RefusedError("no game is in progress: void the ball, or say that the pocket is empty")
             number = self.new_number(request.number, game.game)
         state = {"number": State.READ, "void": State.VOID, "empty": State.EMPTY}[request.action]
-        model = held.model if held else None
-        self._journal.record_pocket(
-            Pocket(hold.stop, game.game if game else None, state, number, None, OPERATOR, model)
-        )
+        named = Pocket(hold.stop, game.game if game else None, state, number, source=OPERATOR)
+        self._journal.record_pocket(replace(named, model=held.model, threshold=held.threshold) if held else named)
 
     def _correct(self, request: Request) -> None:
         journal, draw = self._journal, self._draw_of(request, "a correction")

@@ -5,7 +5,8 @@ from time import perf_counter
 
 from numbra.ball.pipeline import BallTrace, has_rolled
 from numbra.device.config import ReadingSettings
-from numbra.device.game.shadow import compare_with_shadow
+from numbra.device.game.shadow import Shadow
+from numbra.device.game.vitals import Vitals
 from numbra.device.hardware.carousel import Carousel
 from numbra.device.hardware.empty_pockets import EmptyPockets
 from numbra.device.journal.journal import Journal
@@ -49,8 +50,6 @@ def conclude(readings: list[BallReading], agreeing: int) -> Finding | None:
 
 
 class Inspector:
-    """`shadow` reads the same frames, and only the journal hears of it."""
-
     def __init__(
         self,
         carousel: Carousel,
@@ -58,12 +57,12 @@ class Inspector:
         pictures: Pictures,
         settings: ReadingSettings,
         reader: Reader,
-        shadow: Reader | None,
+        shadow: Shadow | None,
+        vitals: Vitals,
     ) -> None:
         self._carousel, self._journal, self._pictures, self._settings = carousel, journal, pictures, settings
-        self.reader, self._shadow = reader, shadow
+        self.reader, self._shadow, self._vitals = reader, shadow, vitals
         self._empty_pockets = EmptyPockets(journal.db.path)
-        self.agreeing = 2 if settings.mode == "safe" else 1
 
     def inspect(self, stop: int | None, in_game: bool = True) -> Finding:
         """Journal each look under `stop`, which is None while in doubt. Outside a game, any ball will do unread."""
@@ -73,11 +72,11 @@ class Inspector:
             if look:
                 self._carousel.roll()
             trace = self._look(stop)
-            if _repeats(trace, traces):
+            if repeats_a_look(trace, traces):
                 repeats += 1
                 continue
             traces.append(trace)
-            if finding := conclude([seen.reading for seen in traces], self.agreeing if in_game else 1):
+            if finding := conclude([seen.reading for seen in traces], self._settings.agreeing_looks if in_game else 1):
                 return finding
             if not in_game and trace.reading.code is not Code.NO_BALL:
                 return Finding(reason="something is in the pocket")
@@ -87,8 +86,11 @@ class Inspector:
         return Finding(reason="; ".join([f"no sure number in {looks} looks", *reasons[-1:]]))
 
     def _look(self, stop: int | None) -> BallTrace:
+        self._vitals.beat()  # a hard ball may take many looks
         start = perf_counter()
         frames = self._carousel.expose()
+        for _ in frames:
+            self._vitals.note_frame()
         try:
             trace = self.reader.trace_ball(*frames)
         except ImageError as error:
@@ -97,14 +99,16 @@ class Inspector:
         if known_empty:
             trace.reading = BallReading(code=Code.NO_BALL, reason="the pocket looks as it does when it is empty")
         has_ball = trace.reading.code is not Code.NO_BALL
-        look = self._journal.looks.record(stop, trace.reading, 1e3 * (perf_counter() - start))
+        seconds = perf_counter() - start
+        self._vitals.looks.observe(seconds)
+        look = self._journal.looks.record(stop, trace.reading, 1e3 * seconds)
         self._pictures.keep(look, frames, wanted=has_ball and stop is not None)
-        if stop is not None and not known_empty:
-            compare_with_shadow(self._journal, self.reader, self._shadow, look, frames, trace.reading)
+        if self._shadow and stop is not None and not known_empty:
+            self._shadow.compare(self.reader, look, frames, trace.reading)
         return trace
 
 
-def _repeats(trace: BallTrace, earlier: list[BallTrace]) -> bool:
+def repeats_a_look(trace: BallTrace, earlier: list[BallTrace]) -> bool:
     """Return whether a look gives the same guess from the same pose as an earlier one: that is no second opinion."""
     guess = trace.reading.guess
     return guess is not None and any(seen.reading.guess == guess and not has_rolled(seen, trace) for seen in earlier)

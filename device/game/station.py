@@ -15,6 +15,7 @@ from numbra.device.hardware.carousel import Carousel
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.records import OPERATOR, STATION, Game, HoldCode, Pocket, State
 from numbra.device.journal.requests import POSITION_ANSWERS, Request
+from numbra.device.models.in_use import read_by
 from numbra.errors import HardwareError, StationError
 from numbra.numbers import spell_numbers
 from numbra.reader import Reader
@@ -35,14 +36,16 @@ class Station(Caller):
         super().__init__(config, journal, shadow)
         self._carousel = carousel
         self._take_up_reader()
-        self.usual_looks = self.inspector.agreeing
+        self.usual_looks = config.reading.agreeing_looks
         self._settled, self._faults, self._dwell_until = False, 0, -math.inf
         self._gate_shut_at: int | None = None
         self._gate_opened_at = journal.position().stop
 
     def _take_up_reader(self) -> None:
         settings = self._config.reading
-        self.inspector = Inspector(self._carousel, self.journal, self._pictures, settings, self.reader, self._shadow)
+        self.inspector = Inspector(
+            self._carousel, self.journal, self._pictures, settings, self.reader, self.shadow, self.vitals
+        )
 
     def _work(self) -> bool:
         try:
@@ -84,7 +87,7 @@ class Station(Caller):
 
     def _read(self, stop: int, game: Game | None) -> None:
         self.state = "reading" if game else "draining"
-        journal, recognizer = self.journal, self.reader.recognizer
+        journal = self.journal
         finding = self.inspector.inspect(stop, in_game=bool(game))
         self._confirm_stop()  # between two stops, the camera sees no ball
         state, number = State.EMPTY if finding.empty else State.READ if game else State.VOID, finding.number
@@ -94,9 +97,8 @@ class Station(Caller):
             if hold:
                 journal.open_hold(stop, *hold)
                 state, number = State.HELD, None
-            source = None if number is None else f"model:{recognizer.name}"
             in_game = game.game if game else None
-            journal.record_pocket(Pocket(stop, in_game, state, number, finding.confidence, source, recognizer.sha256))
+            journal.record_pocket(read_by(self.reader, Pocket(stop, in_game, state, number, finding.confidence)))
 
     def _cause_to_hold(self, stop: int, game: Game | None, finding: Finding) -> tuple[HoldCode, str] | None:
         if finding.empty:

@@ -47,6 +47,9 @@ class HallFolder:
         """Return the journals, the latest first."""
         return sorted(self.path.glob("night-????-??-??-????.db"), reverse=True)
 
+    def nights_besides(self, tonight: Path) -> list[Path]:
+        return [night for night in self.nights() if night != tonight]
+
     def tonight(self) -> Path:
         """Return the journal to play on. A restart goes on with the last one, even after midnight."""
         last = max(self.nights(), key=lambda night: night.stat().st_mtime, default=None)

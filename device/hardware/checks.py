@@ -11,9 +11,10 @@ from numbra.ball.pipeline import BallTrace
 from numbra.device.config import Config
 from numbra.device.journal.journal import Journal
 from numbra.device.link.choice import open_link
+from numbra.device.models.in_use import first_reader
+from numbra.device.models.kept import describe
 from numbra.errors import HardwareError, NumbraError, RefusedError
 from numbra.frontend.ball.digits import FLAT_PX, flat_ink
-from numbra.reader import Reader
 
 MIDDLE = slice(FLAT_PX // 6, -FLAT_PX // 6)  # of a flattened print, clear of its ring
 MIN_SHARPNESS = 0.24  # the steepest edges of the ink, in full contrasts per pixel of a flattened print
@@ -47,8 +48,8 @@ class Examiner:
                 yield Check(name, False, str(error))
 
     def _model(self) -> str:
-        self._reader = Reader(self._config.reading.recognizer, numbers=self._config.reading.numbers)
-        return f"{self._reader.name}, SHA-256 {self._reader.recognizer.sha256[:12]}"
+        self._reader = first_reader(self._journal, self._config.reading)
+        return describe(self._reader)
 
     def _link(self) -> str:
         if not (settings := self._config.link):

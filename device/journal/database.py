@@ -14,6 +14,7 @@ from numbra.errors import StationError
 from numbra.files import replace_file
 
 BUSY_S = 60  # a backup keeps the writer waiting
+TEMPORARY = ""  # SQLite's name for a database that spills to a file of its own, and goes when it is closed
 
 
 def now() -> str:
@@ -23,7 +24,7 @@ def now() -> str:
 class Database:
     """One connection. Only the station opens it as `owner`, and only under the lock.
 
-    The owner creates the file or migrates it. Anyone else reads an older journal through a migrated copy in memory.
+    The owner creates the file or migrates it. Anyone else reads an older journal through a migrated, temporary copy.
     """
 
     def __init__(self, path: Path, owner: bool = False, simulated: bool = False) -> None:
@@ -62,7 +63,7 @@ class Database:
             self.run("PRAGMA journal_mode = PERSIST")
         else:
             with closing(self._connection) as original:
-                self._connection, self.is_copy = sqlite3.connect(":memory:", isolation_level=None), True
+                self._connection, self.is_copy = sqlite3.connect(TEMPORARY, isolation_level=None), True
                 original.backup(self._connection)
         if version < schema.VERSION:
             self._connection.executescript(schema.migration(version, simulated))

@@ -32,6 +32,9 @@ class Holds:
         closed = self._db.value("SELECT closed FROM holds WHERE stop != ? ORDER BY id DESC LIMIT 1", hold.stop)
         return datetime.fromisoformat(closed) if closed else None
 
+    def count(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM holds"))
+
     def count_answers(self, answer: str) -> int:
         return int(self._db.value("SELECT count(*) FROM holds WHERE answer = ?", answer))
 

@@ -14,6 +14,7 @@ from numbra.device.journal.game_numbers import unused_game_number
 from numbra.device.journal.holds import Holds
 from numbra.device.journal.lock import exclusive
 from numbra.device.journal.looks import Looks
+from numbra.device.journal.models import Models
 from numbra.device.journal.notices import Notices
 from numbra.device.journal.outbox import Outbox
 from numbra.device.journal.records import (
@@ -34,7 +35,7 @@ from numbra.device.link.protocol import join_fields
 
 DRAWS = """
     SELECT game, sequence, number, announced AS time, confidence, source, model, stop, called AS corrected_from,
-        (SELECT count(*) FROM looks WHERE stop = pockets.stop) AS looks, (
+        threshold, (SELECT count(*) FROM looks WHERE stop = pockets.stop) AS looks, (
             SELECT group_concat(name || '_a.png' || iif(exposures > 1, ' ' || name || '_b.png', ''), ' ')
             FROM looks WHERE stop = pockets.stop AND frame_bytes > 0
         ) AS pictures
@@ -49,7 +50,7 @@ class Journal:
         self.db, self._linked = db, linked
         self.holds, self.looks, self.outbox, self.requests = Holds(db), Looks(db), Outbox(db), Requests(db)
         self.feed, self.notices, self.sightings = Feed(db), Notices(db), Sightings(db)
-        self.stages, self.claims = Stages(db), Claims(db)
+        self.stages, self.claims, self.models = Stages(db), Claims(db), Models(db)
 
     def position(self) -> Position:
         for stop, phase, least, most in self.db.run(
@@ -82,7 +83,7 @@ class Journal:
         return int(self.db.value(select, game) or 0)
 
     def pocket(self, stop: int) -> Pocket | None:
-        select = "SELECT game, state, number, confidence, source, model FROM pockets WHERE stop = ?"
+        select = "SELECT game, state, number, confidence, source, model, threshold FROM pockets WHERE stop = ?"
         for row in self.db.run(select, stop):
             return Pocket(stop, row["game"], State(row["state"]), *row[2:])
         return None
@@ -112,9 +113,9 @@ class Journal:
 
     def record_pocket(self, pocket: Pocket) -> None:
         self.db.run(
-            """INSERT INTO pockets (stop, game, state, number, confidence, source, model)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (stop)
-            DO UPDATE SET (game, state, number, confidence, source, model) = (?2, ?3, ?4, ?5, ?6, ?7)""",
+            """INSERT INTO pockets (stop, game, state, number, confidence, source, model, threshold)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (stop)
+            DO UPDATE SET (game, state, number, confidence, source, model, threshold) = (?2, ?3, ?4, ?5, ?6, ?7, ?8)""",
             *astuple(pocket),
         )
 
@@ -221,6 +222,10 @@ class Journal:
         """Return the numbers announced in a game, and the one on its way to be."""
         rows = self.db.run("SELECT number FROM pockets WHERE game = ? AND state IN ('read', 'announced')", game)
         return {row["number"] for row in rows}
+
+    def count_calls(self) -> int:
+        """Count the calls of all games, with those that were undone."""
+        return int(self.db.value("SELECT count(sequence) FROM pockets"))
 
     def count_voids(self, game: int) -> int:
         return int(self.db.value("SELECT count(*) FROM pockets WHERE game = ? AND state = 'void'", game))

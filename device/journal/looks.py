@@ -20,6 +20,12 @@ class Looks:
     def last_id(self) -> int:
         return int(self._db.value("SELECT coalesce(max(id), 0) FROM looks"))
 
+    def count_reread_calls(self, usual_looks: int) -> int:
+        select = """
+            SELECT count(sequence) FROM pockets WHERE (SELECT count(*) FROM looks WHERE stop = pockets.stop) > ?
+        """
+        return int(self._db.value(select, usual_looks))
+
     def get(self, look: int) -> Look | None:
         return next(iter(self._select("id = ?", look)), None)
 

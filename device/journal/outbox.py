@@ -22,6 +22,9 @@ class Outbox:
         """Queue a message that tells of the latest event."""
         self._db.run("INSERT INTO outbox (message, event) VALUES (?, (SELECT max(id) FROM events))", message)
 
+    def count(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM outbox"))
+
     def first(self) -> Message | None:
         """Return the oldest waiting message that the server has not refused."""
         return self._oldest("refused IS NULL AND id > ?", 0)

@@ -8,12 +8,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from numbra.device.journal.database import Database, now
+from numbra.device.journal.labels import is_confirmed, label_rows
 from numbra.device.journal.records import picture_names
-from numbra.errors import ImageError, StationError
+from numbra.errors import ImageError, LabelError, StationError
 from numbra.files import replace_file
 from numbra.frontend.arrays import Picture
 from numbra.frontend.image import save_picture
-from numbra.labelling import PERSON, folder_lock
+from numbra.labelling import folder_lock
 
 COLUMNS = ("file", "second_exposure", "number", "group", "stop", "label_source", "sequence")
 LABELLED = """
@@ -120,9 +121,12 @@ class Pictures:
     def _write_labels(self) -> None:
         own = {picture_names(name)[0] for (name,) in self._db.run("SELECT name FROM looks WHERE name IS NOT NULL")}
         present = {path.name for path in self.folder.iterdir()}
-        lines = self._labels.read_text("utf-8-sig", "replace").splitlines() if self._labels.exists() else []
-        rows = [row for row in csv.DictReader(lines) if row.get("file") in present]
-        kept = {row["file"]: row for row in rows if row["file"] not in own or row.get("label_source") == PERSON}
+        try:
+            rows = [row for row in label_rows(self._labels) if row.get("file") in present]
+        except LabelError:  # it may still hold someone's work
+            self._labels.replace(self._labels.with_name(f"labels-unread-{time.strftime('%Y%m%d-%H%M%S')}.txt"))
+            rows = []
+        kept = {row["file"]: row for row in rows if row["file"] not in own or is_confirmed(row)}
         with replace_file(self._labels) as draft, draft.open("w", newline="", encoding="utf-8") as file:
             table = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
             table.writeheader()

@@ -42,7 +42,7 @@ class HoldCode(StrEnum):
 
 @dataclass(frozen=True)
 class Pocket:
-    """What stood under the reading camera at one stop."""
+    """What stood under the reading camera at one stop. `model` is the SHA-256 of the one that read at `threshold`."""
 
     stop: int
     game: int | None
@@ -51,6 +51,7 @@ class Pocket:
     confidence: float | None = None
     source: str | None = None
     model: str | None = None
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Draw:
     """One call. `stop` is that at which its ball was read, and `pictures` names the kept files of its looks.
 
     `corrected_from` is the number as which it was first called, if it has been corrected.
+    `threshold` is that of its `model`.
     """
 
     game: int
@@ -104,6 +106,7 @@ class Draw:
     stop: int
     pictures: tuple[str, ...]
     corrected_from: int | None = None
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ HOLD_ANSWERS = (*POCKET_ANSWERS, *POSITION_ANSWERS, "look")
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 HoldAnswer = Literal["number", "void", "empty", "moved", "stayed", "back", "look"]
 GameAction = Literal["start", "pause", "resume", "end", "reopen", "claim", "refuse", "stage"]
-Action = HoldAnswer | GameAction | Literal["call", "correct", "undo", "dismiss"]
+Action = HoldAnswer | GameAction | Literal["call", "correct", "undo", "dismiss", "model"]
 
 
 class Request(BaseModel):
@@ -45,6 +45,7 @@ class Request(BaseModel):
     claim: Count | None = None
     card: str | None = None
     numbers: list[Count] | None = None
+    model: str | None = None
 
 
 class Requests:

@@ -76,6 +76,17 @@ export async function send(address, request) {
   }
 }
 
+// Return the station's `detail` on a change of model, and whether it is `ok`. The check takes as long as it takes.
+export async function sendModel(query, file) {
+  try {
+    const options = { method: "POST", headers: { ...headers(), "Content-Type": "application/octet-stream" }, body: file };
+    const reply = await fetch(`model?${new URLSearchParams(query)}`, options);
+    return { ok: reply.ok, ...(await reply.json()) };
+  } catch {
+    return { detail: "The station did not answer; check which model is in use before you try again." };
+  }
+}
+
 // Pictures need the token, which an <img> cannot send.
 export async function loadPicture(image, address) {
   image.wanted = address;

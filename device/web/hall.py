@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import fastapi
@@ -16,13 +17,13 @@ from numbra.device.hall.folder import HallFolder
 from numbra.device.hardware.ball_trial import Trial, try_ball
 from numbra.device.hardware.chosen_camera import ChosenCamera
 from numbra.device.journal.journal import open_journal
+from numbra.device.models.kept import for_numbers
 from numbra.device.web.board import jpeg_response
 from numbra.device.web.report import render_report
 from numbra.device.web.sharing import Sharing
 from numbra.errors import RefusedError, UsageError
 from numbra.frontend.image import shrink
 from numbra.frontend.video import NO_STREAM, Region
-from numbra.reader import Reader
 from numbra.settings import Settings, checked_settings
 
 PREVIEW_PX = 960
@@ -51,7 +52,6 @@ class HallPage:
     ) -> None:
         self._camera, self._folder, self._sharing, self._cameras = camera, folder, sharing, cameras
         self._station, self._tonight = station, station.journal.db.path
-        self._reader = Reader(station.reader.recognizer)
         self._changing = threading.Lock()
 
     def add_routes(self, app: fastapi.FastAPI) -> None:
@@ -78,6 +78,9 @@ class HallPage:
             self._sharing.open()
         except UsageError as error:
             self._station.journal.notify(f"The flashboard is no longer shared: {error}.")
+
+    def earlier_nights(self) -> list[Path]:
+        return self._folder.nights_besides(self._tonight)
 
     def _keep(self, values: dict[str, object]) -> None:
         settings = checked_settings(values, CameraSettings, "the camera")
@@ -133,7 +136,7 @@ class HallPage:
         view, fault = self._camera.view, self._camera.fault
         if fault or view is None:
             return asdict(Trial(f"There is nothing to try: {fault or 'the camera is starting'}."))
-        return asdict(try_ball(view, self._reader))
+        return asdict(try_ball(view, for_numbers(self._station.reader, self._station.usual_numbers)))
 
     def _cards(self, balls: int, count: int, series: int) -> Response:
         from numbra.device.hall.printing import cards_as_pdf  # no other page needs ReportLab, which is slow to import

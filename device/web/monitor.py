@@ -1,4 +1,4 @@
-"""The monitor's server. Anyone who can reach it may see the called numbers; all else needs the token."""
+"""The monitor's server. Anyone who can reach it may see the called numbers and its health; all else needs the token."""
 
 import re
 import threading
@@ -15,6 +15,8 @@ from numbra.device.journal.pictures import picture_folder
 from numbra.device.journal.requests import Count, Request
 from numbra.device.web.board import BOARD_FILES, add_board, jpeg_response
 from numbra.device.web.hall import HallPage
+from numbra.device.web.health import add_health
+from numbra.device.web.models import add_models
 from numbra.device.web.token import load_token
 from numbra.drawing.ball import explain_ball
 from numbra.errors import RefusedError
@@ -23,11 +25,13 @@ from numbra.webserver import add_files, guard, has_token, serving
 
 MONITOR_PARTS = (
     *("monitor.css", "monitor.js", "client.js", "messages.js", "page.js", "taps.js", "view.js"),
-    *("claim.js", "planner.js", "hall.js", "setup.js"),
+    *("claim.js", "planner.js", "hall.js", "setup.js", "model.js"),
 )
 FILES = {"/": "monitor.html"} | {f"/{name}": name for name in MONITOR_PARTS}
 OPEN_TO_VIEWERS = re.compile(
-    "|".join([*map(re.escape, FILES | BOARD_FILES), "/state", "/events", r"/called/\d+/\d+\.jpg"])
+    "|".join(
+        [*map(re.escape, FILES | BOARD_FILES), "/state", "/events", "/health", "/metrics", r"/called/\d+/\d+\.jpg"]
+    )
 )
 LIVE_PX = 640
 NEED_A_REASON = {"correct": "a correction", "undo": "an undo"}
@@ -54,6 +58,8 @@ def build_app(
     guard(app, lambda request: is_open(request) or is_operator(request), names=names, names_option="--allow-host")
     add_files(app, "numbra.device.web", FILES)
     add_board(app, station, closing, is_operator, hall.describe if hall else lambda: None)
+    add_health(app, station)
+    add_models(app, station, hall.earlier_nights if hall else list)
     if hall:
         hall.add_routes(app)
 
@@ -71,6 +77,8 @@ def build_app(
 
     @app.post("/request")
     def act(request: Request) -> dict[str, str]:
+        if request.action == "model":
+            raise RefusedError("a model must be checked first, so send it to /model")
         if request.action in NEED_A_REASON and not (request.reason or "").strip():
             raise RefusedError(f"{NEED_A_REASON[request.action]} needs a reason")
         with open_journal(path) as journal:

@@ -11,6 +11,8 @@ from numbra.device.hall.stages import PATTERNS, USUAL_STAGES
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.records import Draw
 from numbra.device.journal.sightings import Doubt
+from numbra.device.models.changing import choice_of
+from numbra.device.models.kept import describe
 from numbra.device.web.portrait import clearest_first
 from numbra.device.web.stakes import stakes
 
@@ -38,6 +40,16 @@ def _previous_calls(station: Caller, journal: Journal, game: int) -> dict[str, A
 def _look_at(journal: Journal, draw: Draw) -> int | None:
     """Return the look that shows best how a draw was read, if any has its pictures."""
     return next((look.id for look in clearest_first(journal.looks.at(draw.stop)) if look.pictures), None)
+
+
+def _model(station: Caller, journal: Journal) -> dict[str, Any]:
+    choice = choice_of(journal)
+    return {
+        "in_use": describe(station.reader),
+        "next": choice.next,
+        "way_back": choice.way_back,
+        "tally": station.shadow.tally if station.shadow else None,
+    }
 
 
 def viewer_state(station: Caller, journal: Journal) -> dict[str, Any]:
@@ -72,6 +84,7 @@ def operator_state(station: Caller, journal: Journal) -> dict[str, Any]:
         "can_reopen": journal.can_reopen,
         "planned": journal.numbers_of(state["game"]) is not None,
         "offered": {"patterns": PATTERNS, "usual": USUAL_STAGES},
+        "model": _model(station, journal),
         "hold": None,
         "waiting": [pocket.number for pocket in journal.waiting_pockets() if is_camera and pocket.stop != held_stop],
         "notices": [asdict(notice) for notice in journal.notices.current()],

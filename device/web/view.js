@@ -4,6 +4,7 @@ import { showClaim } from "./claim.js";
 import { showPicture } from "./client.js";
 import { showHall } from "./hall.js";
 import { say, unsay } from "./messages.js";
+import { showModel } from "./model.js";
 import { element, keepChildren, make, text } from "./page.js";
 import { showPlanner } from "./planner.js";
 
@@ -154,6 +155,7 @@ export function show(now, before) {
   showPlanner(now, before);
   showClaim(now, before);
   showHall(now, before);
+  showModel(now);
   element("hold").hidden = !now.hold;
   element("reading").hidden = !now.operator || !(now.hold || (now.draws.length && !now.hall));
   if (now.hold) showHold(now.hold);

@@ -71,3 +71,6 @@ CREATE TABLE claims (
     outcome TEXT NOT NULL CHECK (outcome IN ('open', 'awarded', 'refused')),
     FOREIGN KEY (game, stage) REFERENCES stages
 );
+
+ALTER TABLE station ADD COLUMN models TEXT;     -- JSON: the model in use, the one before it, and the one that is to follow
+ALTER TABLE pockets ADD COLUMN threshold REAL;  -- at which `model` read

@@ -81,7 +81,7 @@ def run(
     mode: Annotated[Mode | None, typer.Option(help="safe (the default) needs two looks that agree; fast, one.")] = None,
     recognizer: Annotated[str | None, typer.Option(help="The recognizer, if not the one in the config.")] = None,
     numbers: Numbers = None,
-    shadow: Annotated[str | None, typer.Option(help="A second recognizer, whose disagreements are journalled.")] = None,
+    shadow: Annotated[str | None, typer.Option(help="A second recognizer, which is tallied against the first.")] = None,
     link: Annotated[str | None, typer.Option(help="The server's port, webhook or broker, if not the config's.")] = None,
     monitor: Annotated[bool, typer.Option("--monitor", help="Serve the monitor, the flashboard and events.")] = False,
     host: Annotated[str, typer.Option(help="The address on which the monitor listens.")] = "127.0.0.1",
@@ -290,6 +290,44 @@ def claim(
     from numbra.device.config import find_journal
 
     station_claims.check_claim(find_journal(config, journal), card, numbers, as_json)
+
+
+@app.command()
+def replay(
+    model: Annotated[
+        str, typer.Argument(help="The candidate: a recognizer's name or file; NAME@0.99 sets a threshold.")
+    ],
+    game: Annotated[int | None, typer.Option(min=1, max=2**31, help="Only this game's balls.")] = None,
+    config: ConfigFile = None,
+    journal: JournalFile = None,
+    as_json: Json = False,
+) -> None:
+    """Read a journal's pictures with a candidate, and say what it would have called wrong, held or saved."""
+    from numbra.cli import station_models
+    from numbra.device.config import find_journal, find_reading
+
+    station_models.print_replay(find_journal(config, journal), model, find_reading(config, journal), game, as_json)
+
+
+@app.command("model")
+def model_command(
+    model: Annotated[
+        str | None, typer.Argument(help="A recognizer's name or file; NAME@0.99 sets a threshold.")
+    ] = None,
+    back: Annotated[bool, typer.Option("--back", help="Change back to the model before the last change.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Change even to a model that fails the check.")] = False,
+    config: ConfigFile = None,
+    journal: JournalFile = None,
+    as_json: Json = False,
+) -> None:
+    """Check a model on the latest pictures, and have a running station change to it between games.
+
+    Exits 1 if it fails the check. With nothing to do, show the model in use.
+    """
+    from numbra.cli import station_models
+    from numbra.device.config import find_journal
+
+    station_models.change(find_journal(config, journal), model, back, force, as_json)
 
 
 @app.command()
