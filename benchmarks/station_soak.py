@@ -18,6 +18,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from numbra.device.journal.journal import open_journal
+from numbra.device.journal.lock import is_running
 from numbra.device.simulator.remote import SOCKET_NAME, RemoteRig
 from numbra.device.simulator.tally import count_errors
 
@@ -72,7 +73,10 @@ def soak(run: Soak, balls: int, chance: random.Random, longest_life_s: float) ->
     run.start_station(1).wait()
     while (done := len(run.calls())) < (1 - UNKILLED_SHARE) * balls:
         station = run.start_station(balls - done)
-        time.sleep(0.8 + chance.uniform(0, longest_life_s))
+        # A busy computer may take longer to start a station than the station is to live.
+        while station.poll() is None and not is_running(run.folder / "station.db"):
+            time.sleep(0.05)
+        time.sleep(chance.uniform(0, longest_life_s))
         if chance.random() < 0.15:
             run.restart_receiver()
             receiver_kills += 1

@@ -42,7 +42,7 @@ def run_hall(
         chosen = ChosenCamera(files.choices.camera, open_live)
     remembered = chosen.settings
     with own_journal(config.journal, simulate, linked=False) as journal:
-        _carry_model_over(files, journal)
+        carry_model_over(files, journal)
         station = CameraStation(config, chosen, journal)
         with closing(Sharing(station, port and port + 1)) as sharing:
             page = HallPage(station, chosen, files, sharing, (lambda: {0: "Simulated camera"}) if simulate else webcams)
@@ -55,7 +55,7 @@ def run_hall(
                 _run(station, chosen, remembered)
 
 
-def _carry_model_over(files: HallFolder, tonight: Journal) -> None:
+def carry_model_over(files: HallFolder, tonight: Journal) -> None:
     """A new night reads with the model that the last one had."""
     earlier = files.nights_besides(tonight.db.path)
     if not earlier or tonight.models.choice():

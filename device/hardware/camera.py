@@ -80,7 +80,7 @@ def _set_up(capture: cv2.VideoCapture, settings: CameraSettings) -> str | None:
     if not capture.grab():
         return (
             "opens, but gives no frames. A Raspberry Pi's ribbon camera does this, as OpenCV cannot drive it: "
-            "use a USB camera. If it is one, close any other program that uses it"
+            "a carousel needs a USB camera. If it is one, close any other program that uses it"
         )
     if settings.pixel_format and capture.get(cv2.CAP_PROP_FOURCC) != cv2.VideoWriter.fourcc(*settings.pixel_format):
         return f"does not offer {settings.pixel_format}; change camera.pixel_format, or leave it out"

@@ -66,13 +66,17 @@ class Requests:
         answer: str | None = self._db.value("DELETE FROM requests WHERE id = ? RETURNING answer", posted)
         return answer
 
-    def ask(self, request: Request) -> None:
-        """Have the station carry out a request, or raise the reason why not."""
+    def check_running(self) -> None:
         path = self._db.path
         if not is_running(path):
             raise RefusedError(f"no station is running on {path}; start it first")
         if self._db.is_copy:
             raise RefusedError(f"an older numbra is running on {path}; restart the station first")
+
+    def ask(self, request: Request) -> None:
+        """Have the station carry out a request, or raise the reason why not."""
+        self.check_running()
+        path = self._db.path
         posted, deadline = self.post(request), time.monotonic() + PATIENCE_S
         try:
             while time.monotonic() < deadline and is_running(path) and not self.answer(posted):

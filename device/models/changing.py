@@ -69,6 +69,7 @@ def way_back(journal: Journal) -> str:
 
 def change_model(journal: Journal, kept: str, force: bool = False, earlier_journals: Sequence[Path] = ()) -> str:
     """Have the running station change to a kept model, and return what was done. `force` overrules the check."""
+    journal.requests.check_running()
     if kept == choice_of(journal).in_use:
         journal.requests.ask(Request(action="model", model=kept))
         return f"{kept} stays in use."

@@ -1,3 +1,4 @@
+import base64
 import csv
 import json
 import shutil
@@ -95,3 +96,21 @@ def test_tables_are_rebuilt_from_a_labelled_folder(command, folder, tmp_path, mo
     done = command("tables", "--real", folder, "--out", tmp_path / "own.npz")
     assert "shows no 6, 9" in done.stderr
     assert Reader(tmp_path / "own.npz").read_ball(folder / "58.png").number == 58
+
+
+def test_thresholds_are_compared_and_tabled_on_several_folders(command, folder, shoot, browser, tmp_path):
+    save_picture(tmp_path / "a.png", np.minimum(*shoot(72, seed=1)))
+    (tmp_path / "labels.csv").write_text("file,number\na.png,72\n")
+    done = command("compare", folder, tmp_path, "cnn", "cnn@1", "--json", "--report", tmp_path / "out.html")
+    usual, strict, pair = map(json.loads, done.stdout.splitlines())
+    assert {name: tally["total"] for name, tally in usual["groups"].items()} == {str(folder): 9, str(tmp_path): 1}
+    assert (pair["b"], pair["on_right"]["only_a"], strict["refused"], strict["threshold"]) == ("cnn@1", 7, 9, 1)
+    assert strict["by_threshold"]["0.9"] == usual["by_threshold"]["0.9"] != strict["by_threshold"]["1.0"]
+    at_999 = json.loads(command("evaluate", folder, tmp_path, "--recognizer", "cnn@0.999", "--json").stdout)
+    assert at_999["intervals"] == usual["by_threshold"]["0.999"]["intervals"]
+    assert "1 (in use)" in command("evaluate", tmp_path, "--recognizer", "cnn@1").stdout
+
+    with browser.new_page() as page:
+        page.goto((tmp_path / "out.html").as_uri())
+        curve = base64.b64decode(page.get_attribute("body > img", "src").partition(",")[2]).decode()
+        assert ("<!-- 0.5 to " in curve, page.locator("#thresholds tbody tr").count()) == (True, 16)

@@ -65,7 +65,7 @@ class Night:
         self.waiting.append(self.empty)
 
     def show(self, number):
-        self.waiting.extend(frame for _, frame in self.film(1.0, number, 0.1))
+        self.waiting.extend(frame for _, frame in self.film(0.5, number, 0.1))
 
     def call(self, *numbers):
         for number in numbers:

@@ -53,9 +53,11 @@ def _print_ball(replayed: Replayed, as_json: bool) -> None:
         print_json({"game": ball.game, "sequence": ball.sequence, **label, **calls, "pictures": pictures})
         return
     said = f"wrong, as {replayed.number}" if replayed.call is Call.WRONG else outcome
-    label_source = "a person" if ball.by_person else "the old model"
-    old = f" The old model {OLD_CALLS[ball.old_call]}." if ball.by_person else ""
-    print(f"Game {ball.game}, draw {ball.sequence} is {ball.number} by {label_source}: {said}.{old}")
+    if ball.by_person:
+        whose = f"A person's label is {ball.number}, and the old model {OLD_CALLS[ball.old_call]}."
+    else:
+        whose = f"The old model's label is {ball.number}."
+    print(f"Game {ball.game}, draw {ball.sequence}: {said}. {whose}")
 
 
 def _print_scores(scores: Scores, unpictured: int) -> None:

@@ -4,13 +4,14 @@ import base64
 import io
 from dataclasses import dataclass
 from importlib.resources import files
-from itertools import groupby
 from pathlib import Path
 
 import cv2
 import jinja2
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.typing import ColorType
 
 from numbra.drawing.sheet import fit
 from numbra.evaluation.comparison import Comparison
@@ -22,7 +23,8 @@ from numbra.frontend.crop import stack_crops
 from numbra.results import SudokuReading, name_cells
 
 GALLERY_SIZE, CROPS_SHOWN, THUMBNAIL_PX = 60, 8, 180
-LABEL_STEP_PT = 13  # each recognizer's thresholds stand this much higher, as curves often coincide
+CLOSE = 0.035  # of an axis
+LABEL_STEP_PT = 15  # each recognizer's thresholds stand this much higher, as curves often coincide
 
 
 @dataclass(frozen=True)
@@ -118,31 +120,32 @@ def _place(tally: Tally) -> tuple[float, float]:
     return 100 * tally.refused / tally.total, 100 * tally.wrong / tally.total
 
 
-def _named_points(summary: Summary) -> dict[str, tuple[float, float]]:
-    """Return the places of the thresholds. Neighbours that give the same counts share one name."""
-    points = {}
-    for place, group in groupby(summary.by_threshold, lambda at: _place(summary.by_threshold[at])):
-        lowest, *others = group
-        points[f"{lowest:.4g} to {others[-1]:.4g}" if others else f"{lowest:.4g}"] = place
-    return points
+def _name_thresholds(axes: Axes, summary: Summary, colour: ColorType, row: int) -> None:
+    """Thresholds that lie too close for a name each share one."""
+    spans = np.ptp([axes.get_xlim(), axes.get_ylim()], axis=1)
+    groups: dict[tuple[float, float], list[float]] = {}
+    for threshold, tally in summary.by_threshold.items():
+        near = (place for place in groups if (np.abs(np.subtract(place, _place(tally))) < CLOSE * spans).all())
+        groups.setdefault(next(near, _place(tally)), []).append(threshold)
+    offset = (3, 6 + LABEL_STEP_PT * row)
+    for place, (lowest, *others) in groups.items():
+        name = f"{lowest:.4g} to {others[-1]:.4g}" if others else f"{lowest:.4g}"
+        axes.annotate(name, place, offset, textcoords="offset points", color=colour, fontsize=8, rotation=40)
 
 
 def _curve(summaries: list[Summary]) -> str:
     figure = Figure(figsize=(9, 4.6), layout="constrained")
     axes = figure.subplots()
     lines = []
-    for row, summary in enumerate(summaries):
-        points = _named_points(summary)
-        lines += axes.plot(*zip(*points.values(), strict=True), ".-", alpha=0.8)
-        colour = lines[-1].get_color()
-        axes.plot(*_place(summary.overall), "o", color=colour, fillstyle="none", markersize=11)
-        offset = (3, 6 + LABEL_STEP_PT * row)
-        for name, place in points.items():
-            axes.annotate(name, place, offset, textcoords="offset points", color=colour, fontsize=8, rotation=40)
+    for summary in summaries:
+        lines += axes.plot(*zip(*map(_place, summary.by_threshold.values()), strict=True), ".-", alpha=0.8)
+        axes.plot(*_place(summary.overall), "o", color=lines[-1].get_color(), fillstyle="none", markersize=11)
     axes.set(xlabel="refused, % of pictures", ylabel="wrong, % of pictures")
     axes.margins(0.1, 0.25)
     top = max(1, axes.get_ylim()[1])
     axes.set_ylim(-0.03 * top, top)
+    for row, (summary, line) in enumerate(zip(summaries, lines, strict=True)):
+        _name_thresholds(axes, summary, line.get_color(), row)
     for text in axes.legend(lines, [summary.recognizer for summary in summaries]).get_texts():
         text.set_parse_math(False)
     figure.savefig(picture := io.BytesIO(), format="svg")
