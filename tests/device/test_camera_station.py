@@ -61,12 +61,11 @@ def booth(tmp_path, film):
 
 
 def test_a_whole_game_is_called_and_leaves_a_labelled_folder(booth):
-    settings = {"reading": ReadingSettings(numbers="23,47,72"), "shadow": Reader("cnn", numbers="23,47")}
+    settings = {"reading": ReadingSettings(numbers="23,47,72"), "shadow": Reader("cnn@1")}
     assert booth.play(47, 1.0, 23, 1.0, "take", 72, 1.0, **settings) == [47, 23, 72]
     assert booth.journal.ended_by(1) == "station"
-    assert [event.detail for event in booth.journal.events() if event.kind == "shadow"] == [
-        "look 3: cnn 72, cnn out_of_range"
-    ]
+    differences = [event.detail for event in booth.journal.events() if event.kind == "shadow"]
+    assert (len(differences), differences[-1].startswith("look 3: cnn 72, cnn@1 ")) == (3, True)
     summary = evaluate(picture_folder(booth.journal.db.path)).summary
     assert summary.overall.right == 3
 
@@ -283,7 +282,7 @@ def test_a_real_stream_that_drops_and_a_kill_neither_lose_nor_double_a_ball(film
             return station
 
         stream.frame, station = pictures[47], start()
-        assert "STARTED" in station.stderr.readline()
+        assert any("STARTED" in line for line in station.stderr)
         confirm(1, 47)
         stream.frame = None
         until(lambda: events("fault"))

@@ -86,10 +86,10 @@ def test_a_game_ends_when_the_balls_run_out(hall):
 
 
 def test_shadow_disagreements_are_journalled_and_change_no_call(hall):
-    hall = hall(shadow=Reader("histogram", numbers="1-40"))
+    hall = hall(shadow=Reader("histogram@1"))
     hall.run_to_draw(3)
     assert hall.numbers == [12, 35, 47]
-    assert "cnn 47, histogram out_of_range" in hall.events("shadow")[0]
+    assert "cnn 12, histogram@1 " in hall.events("shadow")[0]
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,9 @@ def released(request, tmp_path):
 def test_every_draw_and_picture_is_there(released):
     logged = [json.loads(line) for line in (released / "draws.jsonl").read_text().splitlines()]
     with open_journal(released / "station.db") as journal:
-        assert json.loads(json.dumps([asdict(draw) for draw in journal.draws()])) == logged
+        assert json.loads(json.dumps([asdict(draw) for draw in journal.draws()])) == [
+            draw | {"threshold": None} for draw in logged
+        ]
     assert write_report(released / "station.db", released / "game.html").suspect == ()
 
 
