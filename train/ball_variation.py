@@ -4,7 +4,9 @@ import math
 
 import torch
 from torch import Tensor
-from torch.nn.functional import avg_pool2d, grid_sample, interpolate
+from torch.nn.functional import avg_pool2d
+
+from numbra.train.crop_variation import bent
 
 X, Y, DIRECTION = 1, 2, 4  # columns of the labels of rings and fans
 MIRRORED_SHARE = 0.2
@@ -72,15 +74,11 @@ def _vivid(rings: Tensor, amount: float) -> Tensor:
 
 def _rephotographed(views: Tensor, amount: float) -> Tensor:
     """Bend half of the views, soften or sharpen a quarter, and light them all unevenly."""
-    (count, rows, columns), planes = views.shape, views.unsqueeze(1)
-    down, across = (torch.linspace(-1, 1, side, device=views.device) for side in (rows, columns))
-    shifts = interpolate(
-        _noise(views, len(planes[::2]), 2, 7, 8) * (2 * amount * BEND_PX / rows), (rows, columns), mode="bilinear"
-    )
-    places = torch.stack(torch.meshgrid(across, down, indexing="xy"), 2) + shifts.permute(0, 2, 3, 1)
-    planes[::2] = grid_sample(planes[::2], places, padding_mode="border", align_corners=True)
-    some = planes[1::4]
+    count, rows, columns = views.shape
+    views[::2] = bent(views[::2], amount * BEND_PX)
+    some = views[1::4]
     soft = avg_pool2d(some, 3, 1, 1, count_include_pad=False)
-    planes[1::4] = some + (0.6 * amount * _noise(views, len(some), 1, 1, 1)).clamp(-1.2, 1) * (soft - some)
+    views[1::4] = some + (0.6 * amount * _noise(views, len(some), 1, 1)).clamp(-1.2, 1) * (soft - some)
+    down, across = (torch.linspace(-1, 1, side, device=views.device) for side in (rows, columns))
     slope = _noise(views, count, 1, 1) * across + _noise(views, count, 1, 1) * down[:, None]
     return views * (1 + 0.12 * amount * slope)

@@ -2,12 +2,13 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy, grid_sample, interpolate, smooth_l1_loss
+from torch.nn.functional import cross_entropy, smooth_l1_loss
 
 from numbra.datasets.sudoku.sheets import UNLABELLED
 from numbra.evaluation import hits
 from numbra.frontend.sudoku.content import CONTENT, DIGIT, FEATURES, FORM, Content, Role
-from numbra.frontend.sudoku.patches import PAPER_LEVEL, PATCH_PX
+from numbra.frontend.sudoku.patches import PAPER_LEVEL
+from numbra.train.crop_variation import bent
 from numbra.train.description import Diet, Network, Schedule
 from numbra.train.sources import Source
 
@@ -47,11 +48,7 @@ def vary_patches(patches: Tensor, labels: Tensor, amount: float) -> tuple[Tensor
     patches, count, device = patches.float(), len(patches), patches.device
     written = (labels[:, 0] == Content.WRITTEN) & (torch.rand(count, device=device) < min(amount, 0.5))
     labels[written, 0] = UNLABELLED  # or the network would tell handwriting by its bent grid lines
-    line = torch.linspace(-1, 1, PATCH_PX, device=device)
-    shifts = torch.randn(int(written.sum()), 2, 7, 7, device=device) * (2 * amount * BEND_PX / PATCH_PX)
-    places = torch.stack(torch.meshgrid(line, line, indexing="xy"), 2)
-    places = places + interpolate(shifts, (PATCH_PX, PATCH_PX), mode="bilinear").permute(0, 2, 3, 1)
-    patches[written] = grid_sample(patches[written][:, None], places, padding_mode="border", align_corners=True)[:, 0]
+    patches[written] = bent(patches[written], amount * BEND_PX)
     gain = torch.exp(0.15 * amount * torch.randn(count, 1, 1, device=device))
     return (PAPER_LEVEL + gain * (patches - PAPER_LEVEL)).clamp(0, 255), labels
 
