@@ -7,7 +7,7 @@ import numpy as np
 from numbra.sudoku.cells import Cells
 
 # The least chances at which an entry is reported. Most entries are right, so a mistake takes more proof.
-FITTING, MISTAKEN = 0.5, 0.97
+FITTING, MISTAKEN = 0.5, 0.99
 
 
 def read_entries(cells: Cells, givens: Sequence[int], solution: Sequence[int]) -> list[int]:
