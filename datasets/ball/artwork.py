@@ -69,7 +69,7 @@ def draw_print(text: str, make: Make, font: Font, seed: int, lost: int | None = 
         width, gap = size * letter.shape[1] / len(letter), rng.uniform(0.07, 0.2)
         _paste(mark, letter, -width / 2, bottom + gap if make.letter == "below" else top - gap - size, width, size)
     if dotted:
-        pen = rng.uniform(0.08, 0.13) * height
+        pen = rng.uniform(0.055, 0.13) * height
         _dot(mark, left - spacing * height + rng.uniform(0.05, 0.2) * height + pen, bottom - pen, pen, rng)
     elif marked:
         _draw_mark(mark, make.mark, bottom + rng.uniform(0.04, 0.2) * min(height, 1), span * height / 2, rng)

@@ -8,7 +8,9 @@ import numpy as np
 from numbra.datasets.ball.body import Ball
 from numbra.datasets.ball.camera import random_pose, rig_scene
 from numbra.datasets.ball.cases import harsh_shot, presented_pose, sturdy_fonts
-from numbra.datasets.ball.field import crowd_scene, field_scene
+from numbra.datasets.ball.covers import with_cover_nearby, with_digit_covered
+from numbra.datasets.ball.crowds import crowd_scene
+from numbra.datasets.ball.field import field_scene
 from numbra.datasets.ball.make import Make, load_makes
 from numbra.datasets.ball.stage import Scene
 from numbra.datasets.ball.variety import any_ball, random_make, subtle_make
@@ -18,6 +20,8 @@ from numbra.numbers import parse_numbers
 
 IN_A_RIG = 0.3
 SUBTLE_SHARE = 0.12
+NO_BALL_SHARE = 0.07
+PAIR_COVERED_SHARE, OTHER_COVERED_SHARE, COVER_NEARBY_SHARE = 0.26, 0.05, 0.06
 OWN_SHARE = 0.6  # of the scenes show the user's makes, where there are any
 
 
@@ -30,6 +34,14 @@ class Mixture:
         self._ringed = tuple(make for make in self._built_in if make.prints == 12)
 
     def scene(self, rng: np.random.Generator) -> Scene:
+        scene = self.uncovered(rng)
+        if not scene.balls:
+            return scene
+        if rng.random() < (PAIR_COVERED_SHARE if len(scene.ball.text) == 2 else OTHER_COVERED_SHARE):
+            return with_digit_covered(scene, rng)
+        return with_cover_nearby(scene, rng) if rng.random() < COVER_NEARBY_SHARE else scene
+
+    def uncovered(self, rng: np.random.Generator) -> Scene:
         in_a_rig, chance = rng.random() < IN_A_RIG, rng.random()
         make = (
             pick(self._ringed if chance < 0.4 else self._built_in, rng) if chance < 0.6 * in_a_rig else random_make(rng)
@@ -38,7 +50,7 @@ class Mixture:
             make = pick(self._own, rng)
         elif chance > 1 - SUBTLE_SHARE:
             make = subtle_make(rng)
-        ball = self._ball(make, rng) if rng.random() > 0.04 else None
+        ball = self._ball(make, rng) if rng.random() > NO_BALL_SHARE else None
         if not in_a_rig:
             count = pick((0, 0, 0, 1, 2, 3, 5), rng) if ball else 0
             return field_scene(ball, [self._ball(_recoloured(make, rng), rng) for _ in range(count)], rng)

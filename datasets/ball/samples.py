@@ -9,10 +9,12 @@ import numpy as np
 from numbra.datasets.ball.crops import scene_crops
 from numbra.datasets.ball.stage import Placed, Scene
 from numbra.datasets.ball.truth import JUNK_LABEL, TruePrint, true_prints
+from numbra.datasets.crops import pick
 from numbra.frontend.arrays import Array
 from numbra.frontend.ball.digits import VIEW, judges_view
 from numbra.frontend.ball.exposures import merge
 from numbra.frontend.ball.glyphs import Proposals, fans, propose_glyphs
+from numbra.frontend.ball.judgement import Kind
 from numbra.frontend.ball.outline import RING, Circles, Outline
 from numbra.frontend.ball.sphere import MAP_MIDDLE, MAP_SCALE, Pose, Sphere
 
@@ -20,6 +22,7 @@ SAME_BALL, OTHER_CIRCLE = 0.3, 0.45  # how far a circle is off, in its radii: in
 SAME_PRINT, OTHER_INK = 0.62, 0.95  # how far a proposal is from a print's middle, in digit heights
 SPANS = (0.6, 2.3)  # of a proposal from which a print can be found, in digit heights
 BLOTTED, CLEAR = 0.42, 0.68  # clarities: under the first no eye reads a print, and over the second most do
+FALSE_CIRCLES, FALSE_CIRCLES_A_BALL = 8, 5
 LEAST_VISIBLE = 0.3  # of a ball
 LEAST_PX, MOST_BALLS = 20, 4  # the radius from which prints are taken from a ball, and from how many in a scene
 _DISC = np.sqrt((np.arange(48) + 0.5) / 48) * np.exp(2.39996j * np.arange(48))  # points spread evenly over a ball
@@ -84,19 +87,19 @@ class Samples:
 
     def add_outlines(self, scene: Scene) -> None:
         rng, circles, visible = self._rng, Circles(merge(list(scene.exposures))), _visible_shares(scene)
-        tried = list(zip(*circles.large(10), strict=True))
-        small = list(zip(*circles.small(), strict=True)) if rng.random() < 0.4 else []
-        tried += [small[at] for at in rng.permutation(len(small))[:6]]
-        for at in rng.permutation(len(visible))[:6]:
+        tried = self._proposed_circles(circles, FALSE_CIRCLES + FALSE_CIRCLES_A_BALL * min(len(scene.balls), 8))
+        for at in rng.permutation(len(visible))[:10]:
             ball, share = scene.balls[at], visible[at]
-            for spread in (0.02, 0.06, 0.12) if share > LEAST_VISIBLE else ():
+            for spread in (0.02, 0.06, 0.14, 0.35) if share > LEAST_VISIBLE else ():
                 tried.append(
                     (ball.centre + ball.radius * self._noise(spread), ball.radius * np.exp(rng.normal(0, spread)))
                 )
             if rng.random() < share:  # the ring or disc of a print, which is the circle most like a ball
-                nearest = int((ball.ball.frames[:, 2] @ ball.pose.T)[:, 2].argmax())
                 size = ball.radius * ball.ball.print_radius * rng.uniform(0.9, 1.3)
-                tried.append((complex(ball.project(nearest, np.array(0j))[0]), size))
+                tried.append((complex(ball.project(ball.nearest_print, np.array(0j))[0]), size))
+            if rng.random() < share:  # a circle that shares a stretch of its rim with the ball
+                size = ball.radius * pick((rng.uniform(0.4, 0.7), rng.uniform(1.4, 2.8)), rng)
+                tried.append((ball.centre + cmath.rect(size - ball.radius, rng.uniform(0, 2 * np.pi)), size))
         kept, labels = [], list[tuple[float, ...]]()
         for centre, radius in tried:
             fits = [((ball.centre - centre) / radius, np.log(ball.radius / radius)) for ball in scene.balls]
@@ -115,6 +118,13 @@ class Samples:
                 "rings", circles.rings(centres, radii, self._skewed(RING) if rng.random() < 0.5 else RING), labels
             )
 
+    def _proposed_circles(self, circles: Circles, count: int) -> list[tuple[complex, float]]:
+        """Return some of the front end's circles. The weak ones are many, and a few of them look much like balls."""
+        large = list(zip(*circles.large(60), strict=True))
+        small = list(zip(*circles.small(), strict=True)) if self._rng.random() < 0.6 else []
+        weak = large[4:] + small
+        return large[:4] + [weak[at] for at in self._rng.permutation(len(weak))[:count]]
+
     def _add_ball(self, sphere: Sphere, scene: Scene, index: int | None) -> None:
         rng, prints = self._rng, [] if index is None else true_prints(scene, index, sphere)
         own = index is not None and scene.balls[index].ball.has_light_ink
@@ -127,7 +137,8 @@ class Samples:
             for pose in self._locate(sphere, proposals) if self._locate else self._guesses(proposals):
                 near = min(fitting, key=lambda true: true.pose.distance_to(pose), default=None)
                 shift, change, _ = near.residual(pose) if near else (9j, 0j, False)
-                if near and abs(shift) < 0.5 and abs(change.real) < 0.4 and abs(change.imag) < 0.45:
+                reach = 0.7 if near and near.kind is Kind.PART else 0.5  # the digit that is left is off to one side
+                if near and abs(shift) < reach and abs(change.real) < 0.4 and abs(change.imag) < 0.45:
                     labels = near.labels(pose) if near.clarity > BLOTTED else [JUNK_LABEL] * 4
                     self._add_view(sphere, pose, light, labels)
                     found.add(id(near))

@@ -23,6 +23,10 @@ class Placed:
     radius: float
     distance: float = 10.0
 
+    @property
+    def nearest_print(self) -> int:
+        return int((self.ball.frames[:, 2] @ self.pose.T)[:, 2].argmax())
+
     def project(self, index: int, points: Array) -> tuple[Array, Array]:
         """Return where points of a print (complex, in print radii) show, and how squarely they face the camera."""
         plane = points * self.ball.print_radius

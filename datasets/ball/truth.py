@@ -17,7 +17,7 @@ from numbra.numbers import BINGO, bingo_letter, half_turned
 
 FURTHEST = np.cos(np.radians(72))  # a print that faces the camera less than this is not one to find
 HIDDEN = np.cos(np.radians(80))
-WHOLE = 0.6  # the share of each digit that must show; the judge learns how far to trust what it then reads
+WHOLE = 0.7  # the share of each digit that must show; the judge learns how far to trust what it then reads
 UNLABELLED = -1
 JUNK_LABEL: tuple[float, ...] = (Kind.JUNK, *(UNLABELLED,) * 4, *(np.nan,) * 7)
 _DIGIT_PX = 14
