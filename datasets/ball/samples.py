@@ -13,10 +13,10 @@ from numbra.datasets.crops import pick
 from numbra.frontend.arrays import Array
 from numbra.frontend.ball.digits import VIEW, judges_view
 from numbra.frontend.ball.exposures import merge
-from numbra.frontend.ball.glyphs import Proposals, fans, propose_glyphs
+from numbra.frontend.ball.glyphs import Ink, Proposals, pose_near
 from numbra.frontend.ball.judgement import Kind
 from numbra.frontend.ball.outline import RING, Circles, Outline
-from numbra.frontend.ball.sphere import MAP_MIDDLE, MAP_SCALE, Pose, Sphere
+from numbra.frontend.ball.sphere import MAP_SCALE, Pose, Sphere
 
 SAME_BALL, OTHER_CIRCLE = 0.3, 0.45  # how far a circle is off, in its radii: in between it is left out
 SAME_PRINT, OTHER_INK = 0.62, 0.95  # how far a proposal is from a print's middle, in digit heights
@@ -27,7 +27,7 @@ LEAST_VISIBLE = 0.3  # of a ball
 LEAST_PX, MOST_BALLS = 20, 4  # the radius from which prints are taken from a ball, and from how many in a scene
 _DISC = np.sqrt((np.arange(48) + 0.5) / 48) * np.exp(2.39996j * np.arange(48))  # points spread evenly over a ball
 
-Locate = Callable[[Sphere, Proposals], list[Pose]]
+Locate = Callable[[list[Proposals]], list[list[Pose]]]
 
 
 def _visible_shares(scene: Scene) -> list[float]:
@@ -64,7 +64,7 @@ class Samples:
             for spread in self._rng.choice((0.02, 0.05, 0.09), views).tolist():
                 pose = true.pose.moved(self._noise(spread), self._noise(spread))
                 self._add_view(sphere, pose, true.light, true.labels(pose))
-        self._add_fans(sphere, propose_glyphs(sphere.map, prints[0].light), prints, junk=0)
+        self._add_fans(Ink(sphere.map, prints[0].light).propose(), prints, junk=0)
 
     def _keep(self, name: str, inputs: Array, labels: object) -> None:
         self._parts[name].append(inputs)
@@ -130,11 +130,11 @@ class Samples:
         own = index is not None and scene.balls[index].ball.has_light_ink
         found: set[int] = set()
         for light in (own, not own) if own or rng.random() < 0.5 else (own,):
-            proposals = propose_glyphs(sphere.map, light)
+            proposals = Ink(sphere.map, light).propose()
             fitting = prints if light == own else []
             if not self._locate:
-                self._add_fans(sphere, proposals, fitting)
-            for pose in self._locate(sphere, proposals) if self._locate else self._guesses(proposals):
+                self._add_fans(proposals, fitting)
+            for pose in self._locate([proposals])[0] if self._locate else self._guesses(proposals):
                 near = min(fitting, key=lambda true: true.pose.distance_to(pose), default=None)
                 shift, change, _ = near.residual(pose) if near else (9j, 0j, False)
                 reach = 0.7 if near and near.kind is Kind.PART else 0.5  # the digit that is left is off to one side
@@ -155,15 +155,15 @@ class Samples:
         if not len(proposals) or self._rng.random() < 0.6:
             return []
         size = cmath.rect(self._rng.uniform(0.6, 1), self._rng.uniform(0, 2 * np.pi))
-        return [proposals.pose(int(self._rng.integers(len(proposals))), 0, size)]
+        at = self._rng.integers(len(proposals))
+        return [pose_near(complex(proposals.points[at]), float(proposals.spans[at]), 0, size)]
 
     def _add_view(self, sphere: Sphere, pose: Pose, light: bool, labels: list[tuple[float, ...]]) -> None:
         self._keep("views", judges_view(sphere, pose, light, self._skewed(VIEW))[None], [labels])
 
-    def _add_fans(self, sphere: Sphere, proposals: Proposals, prints: list[TruePrint], junk: float = 0.4) -> None:
+    def _add_fans(self, proposals: Proposals, prints: list[TruePrint], junk: float = 0.4) -> None:
         kept, labels = [], list[tuple[float, ...]]()
-        for index, (centre, span) in enumerate(zip(proposals.centres, proposals.spans / MAP_SCALE, strict=True)):
-            point = (centre - MAP_MIDDLE) / MAP_SCALE
+        for index, (point, span) in enumerate(zip(proposals.points, proposals.spans / MAP_SCALE, strict=True)):
             apart = [true.pose.distance_to(Pose(point, 1)) for true in prints]
             near = prints[int(np.argmin(apart))].pose if prints else Pose(point + 9, 1)
             size = near.size * (1 + abs(near.centre) ** 2) / span
@@ -178,4 +178,4 @@ class Samples:
                 continue
             kept.append(index)
         if kept:
-            self._keep("fans", fans(sphere.map, proposals[np.array(kept)]), labels)
+            self._keep("fans", proposals[np.array(kept)].fans(), labels)

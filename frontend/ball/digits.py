@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Array, Grey
-from numbra.frontend.ball.sphere import Pose, Sphere, square_grid
+from numbra.frontend.ball.sphere import Pose, Sphere, flatten_prints, square_grid
 from numbra.frontend.crop import Box, find_ink, make_crop
 
 VIEW_ROWS, VIEW_COLUMNS, VIEW_DIGIT_PX = 56, 64, 21  # the judge's view reaches the marks above and below the digits
@@ -18,9 +18,6 @@ VIEW = (_EVEN + (VIEW_REACH - _EDGE) * (_EVEN.real / _EDGE) ** 5).astype(np.comp
 FLAT_PX, FLAT_DIGIT_PX = 84, 36
 FLAT = square_grid(FLAT_PX, FLAT_DIGIT_PX)
 MIDDLE = (FLAT_PX - 1) / 2
-STRIP_PX, STRIP_DIGIT_PX = 88, 20  # a wider view, along whose middle a ring or a panel's edge is looked for
-STRIP = square_grid(STRIP_PX, STRIP_DIGIT_PX)
-EDGE_LEVEL = 0.4  # of the digits' contrast
 STROKE_PX = 19
 INK_LEVEL = 0.45  # of a digit's full ink: smudges stay below it
 SLACK_PX = 2  # by which the network's bounds of a digit may be off
@@ -30,23 +27,20 @@ Span = tuple[float, float]  # a digit's left and right edge, in digit heights fr
 
 def judges_view(sphere: Sphere, pose: Pose, light: bool, grid: Array = VIEW) -> Grey:
     """Return the print and its surroundings, flat and upright, with the ink made bright."""
-    flat = sphere.flatten(pose, grid)
-    return flat if light else ~flat
+    return judges_views([sphere], [pose], light, grid)[0]
 
 
-def off_centre(sphere: Sphere, pose: Pose, light: bool, half_width: float) -> float:
-    """Return how far digits sit to one side of their ring or panel, in digit heights, or 0 if they have none."""
-    rows = judges_view(sphere, pose, light, STRIP)[STRIP_PX // 2 - 2 : STRIP_PX // 2 + 2]
-    levels, clear = rows.mean(0), round((half_width + 0.12) * STRIP_DIGIT_PX)
-    sides = levels[STRIP_PX // 2 + clear :], levels[STRIP_PX // 2 - 1 - clear :: -1]
-    paper, ink = np.median([side[:3] for side in sides]), rows[:, STRIP_PX // 2 - clear : STRIP_PX // 2 + clear].max()
-    edges = [np.flatnonzero(side > paper + EDGE_LEVEL * (ink - paper)) for side in sides]
-    return abs(int(edges[0][0] - edges[1][0])) / (2 * STRIP_DIGIT_PX) if all(map(len, edges)) else 0
+def judges_views(spheres: Sequence[Sphere], poses: Sequence[Pose], light: bool, grid: Array = VIEW) -> list[Grey]:
+    return [flat if light else ~flat for flat in flatten_prints(spheres, poses, grid)]
 
 
 def flat_ink(sphere: Sphere, pose: Pose, light: bool) -> Array:
-    flat = sphere.flatten(pose, FLAT)
-    return find_ink(~flat if light else flat, STROKE_PX)
+    """Return a print's ink, flat and upright, for `cut_digits`."""
+    return flat_inks([sphere], [pose], light)[0]
+
+
+def flat_inks(spheres: Sequence[Sphere], poses: Sequence[Pose], light: bool) -> list[Array]:
+    return [find_ink(~flat if light else flat, STROKE_PX) for flat in flatten_prints(spheres, poses, FLAT)]
 
 
 def cut_digits(ink: Array, spans: Sequence[Span]) -> list[Grey]:

@@ -1,5 +1,6 @@
 """Propose the pieces of ink on a ball that may be glyphs, and sample each for the print network to judge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -23,54 +24,78 @@ SOFTEN_FROM_PX = 34  # a larger glyph is sampled too sparsely for a sharp map
 
 @dataclass(frozen=True)
 class Proposals:
-    """Pieces of ink, nearest the camera first: their complex middles and their spans, in pixels of the map."""
+    """Pieces of ink on a ball's map, nearest the camera first: their complex middles and their spans, in its pixels."""
 
+    unwarped: Grey
     centres: Array
     spans: Array
     light: bool  # the ink is lighter than the ball
 
     def __getitem__(self, chosen: slice | Array) -> "Proposals":
-        return Proposals(self.centres[chosen], self.spans[chosen], self.light)
+        return Proposals(self.unwarped, self.centres[chosen], self.spans[chosen], self.light)
 
     def __len__(self) -> int:
         return len(self.spans)
 
-    def pose(self, index: int, shift: complex, size: complex) -> Pose:
-        """Return the pose of a print whose middle and digit height are given from a proposal, in its spans."""
-        span = float(self.spans[index]) / MAP_SCALE
-        centre = (complex(self.centres[index]) - MAP_MIDDLE) / MAP_SCALE + shift * span
-        return Pose(centre, size * span / (1 + abs(centre) ** 2))
+    @property
+    def points(self) -> Array:
+        """The middles, as points of the sphere."""
+        return np.asarray((self.centres - MAP_MIDDLE) / MAP_SCALE)
+
+    def fans(self) -> Array:
+        """Return each proposal's surroundings as (proposal, radius, angle), with the ink made bright."""
+        places = self.centres.astype(np.complex64)[:, None] + self.spans.astype(np.float32)[:, None] * FAN.ravel()
+        patches = np.zeros(places.shape, np.uint8)
+        large = self.spans > SOFTEN_FROM_PX
+        if large.any():
+            patches[large] = sample(cv2.blur(self.unwarped, (3, 3)), places[large])
+        if not large.all():
+            patches[~large] = sample(self.unwarped, places[~large])
+        return (patches if self.light else ~patches).reshape(-1, *FAN.shape)
 
 
-def propose_glyphs(unwarped: Grey, light: bool) -> Proposals:
-    if light:
-        ground = cv2.morphologyEx(unwarped, cv2.MORPH_OPEN, np.ones((STROKE_PX, STROKE_PX), np.uint8))
-        ink = cv2.subtract(unwarped, ground)
-    else:
-        ink = find_ink_levels(unwarped, STROKE_PX)
-    middle = np.sort(ink[16:-16:3, 16:-16:3], axis=None, kind="stable")
-    full = max(int(middle[-len(middle) // 100]), FAINTEST)
-    masks = (cv2.threshold(ink, cut * full, 1, cv2.THRESH_BINARY)[1] for cut in CUTS)
-    stats = np.concatenate([cv2.connectedComponentsWithStats(mask, ltype=cv2.CV_16U)[2][1:] for mask in masks])
-    left, top, width, height, area = stats.T
-    centres, spans = left + (width - 1) / 2 + 1j * (top + (height - 1) / 2), np.hypot(width, height)
-    tilts = np.abs(centres - MAP_MIDDLE)
-    (likely,) = np.nonzero(
-        (spans > SPAN_PX[0]) & (spans < SPAN_PX[1]) & (tilts < MOST_TILTED) & (area > LEAST_FILL * width * height)
-    )
-    centres, spans = centres[likely], spans[likely]
+def pose_near(point: complex, span_px: float, shift: complex, size: complex) -> Pose:
+    """Return the pose of a print whose middle and digit height are given from a proposal, in its spans."""
+    span = span_px / MAP_SCALE
+    centre = point + shift * span
+    return Pose(centre, size * span / (1 + abs(centre) ** 2))
+
+
+class Ink:
+    """The dark or the light ink on a ball's map."""
+
+    def __init__(self, unwarped: Grey, light: bool) -> None:
+        self._unwarped, self._light = unwarped, light
+        if light:
+            ground = cv2.morphologyEx(unwarped, cv2.MORPH_OPEN, np.ones((STROKE_PX, STROKE_PX), np.uint8))
+            self._levels = cv2.subtract(unwarped, ground)
+        else:
+            self._levels = find_ink_levels(unwarped, STROKE_PX)
+        middle = np.sort(self._levels[16:-16:3, 16:-16:3], axis=None, kind="stable")
+        self._full = max(int(middle[-len(middle) // 100]), FAINTEST)
+        self._pieces: dict[float, Array] = {}
+
+    def propose(self, cuts: Sequence[float] = CUTS) -> Proposals:
+        """Return the pieces of about a glyph's size and fill that are left at some shares of the full ink."""
+        left, top, width, height, area = np.concatenate([self._pieces_at(cut) for cut in cuts]).T
+        centres, spans = left + (width - 1) / 2 + 1j * (top + (height - 1) / 2), np.hypot(width, height)
+        tilts = np.abs(centres - MAP_MIDDLE)
+        (likely,) = np.nonzero(
+            (spans > SPAN_PX[0]) & (spans < SPAN_PX[1]) & (tilts < MOST_TILTED) & (area > LEAST_FILL * width * height)
+        )
+        if len(cuts) > 1:
+            likely = likely[~_repeats(centres[likely], spans[likely])]
+        order = likely[np.argsort(tilts[likely], kind="stable")]
+        return Proposals(self._unwarped, centres[order], spans[order], self._light)
+
+    def _pieces_at(self, cut: float) -> Array:
+        if cut not in self._pieces:
+            mask = cv2.threshold(self._levels, cut * self._full, 1, cv2.THRESH_BINARY)[1]
+            self._pieces[cut] = cv2.connectedComponentsWithStats(mask, ltype=cv2.CV_16U)[2][1:]
+        return self._pieces[cut]
+
+
+def _repeats(centres: Array, spans: Array) -> Array:
+    """Return which pieces are much like an earlier one."""
     same = np.abs(centres - centres[:, None]) + 0.6 * np.abs(spans - spans[:, None]) < 0.2 * spans
-    (kept,) = np.nonzero(~np.tril(same, -1).any(1))
-    order = kept[np.argsort(tilts[likely][kept], kind="stable")]
-    return Proposals(centres[order], spans[order], light)
-
-
-def fans(unwarped: Grey, proposals: Proposals) -> Array:
-    """Return each proposal's surroundings as (proposal, radius, angle), with the ink made bright."""
-    patches = np.zeros((len(proposals), FAN.size), np.uint8)
-    large = proposals.spans > SOFTEN_FROM_PX
-    for chosen, picture in ((~large, unwarped), (large, cv2.blur(unwarped, (3, 3)))):
-        if chosen.any():
-            centres, spans = proposals.centres[chosen].astype(np.complex64), proposals.spans[chosen].astype(np.float32)
-            patches[chosen] = sample(picture, centres[:, None] + spans[:, None] * FAN.ravel())
-    return (patches if proposals.light else ~patches).reshape(-1, *FAN.shape)
+    return np.asarray(np.tril(same, -1).any(1))

@@ -1,7 +1,7 @@
 """Propose the circles in a frame that may be balls, and sample each for the print network to judge."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
 import cv2
@@ -18,6 +18,7 @@ SMALLEST_PX, SMALLEST = 20, 0.024  # a ball's radius: in the frame's pixels, and
 LIFT_SHADOWS = (255 * np.log1p(np.arange(256) / 30) / np.log1p(255 / 30)).astype(np.uint8)  # a limb is dim
 RING_RADII, RING_ANGLES = np.linspace(0.3, 1.44, 20), 32  # in radii of the circle
 RING = (RING_RADII[:, None] * np.exp(2j * np.pi * np.arange(RING_ANGLES) / RING_ANGLES)).astype(np.complex64)
+NEAREST_BALLS = 0.9  # in radii of the larger, between their centres
 SAMPLED_RADIUS_PX = 15  # a circle is sampled from the smallest picture in which it is still this large
 
 
@@ -31,13 +32,22 @@ class Outline:
     belief: float = 1.0
     visible: float = 1.0
 
-    @property
+    @cached_property
     def centre(self) -> complex:
         return complex(self.x, self.y)
+
+    def crosses(self, other: "Outline") -> bool:
+        """Return whether two circles share some of the picture, but are too far apart to be one ball."""
+        return abs(self.centre - other.centre) < self.radius + other.radius and not overlap(self, other)
 
     def radii_from(self, other: "Outline") -> float:
         """Return how far another circle is from this one in place and size together, in the other's radii."""
         return (abs(self.centre - other.centre) + abs(self.radius - other.radius)) / other.radius
+
+
+def overlap(one: Outline, other: Outline) -> bool:
+    """Return whether two circles are too close to be two balls."""
+    return abs(one.centre - other.centre) < NEAREST_BALLS * max(one.radius, other.radius)
 
 
 class Circles:

@@ -7,7 +7,7 @@ from numbra.frontend.arrays import Picture
 from numbra.frontend.ball.emptiness import is_empty
 from numbra.frontend.ball.exposures import are_alike, differ_in_colour, has_moved, ink_differs, is_dark, merge
 from numbra.frontend.ball.outline import Circles, Outline
-from numbra.frontend.ball.sphere import Pose, Sphere, square_grid
+from numbra.frontend.ball.sphere import Pose, Sphere, flatten_prints, square_grid
 from numbra.frontend.image import Source, load_photo, name_of, resize
 from numbra.frontend.stopwatch import Stopwatch
 
@@ -45,7 +45,8 @@ class BallScene:
         if len(self.exposures) == 1 or not poses:
             return False
         spheres = [Sphere(frame, outline) for frame in self.exposures]
-        return any(ink_differs(*(sphere.flatten(pose, DIGITS) for sphere in spheres)) for pose in poses)
+        flat = flatten_prints(spheres * len(poses), [pose for pose in poses for _ in spheres], DIGITS)
+        return any(map(ink_differs, flat[::2], flat[1::2]))
 
     def has_changed(self, outline: Outline) -> bool:
         """Return whether a ball differs between the exposures by more than its glare."""

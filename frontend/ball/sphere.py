@@ -5,6 +5,7 @@ The point that faces the camera is 0, and one that is tilted by an angle lies at
 
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,6 +25,7 @@ WORKING_RADIUS_PX = 100
 MAP_PX, MAP_SCALE = 160, 108  # the map's side, and its pixels for a unit: it reaches a tilt of 73°
 MAP_MIDDLE = (1 + 1j) * (MAP_PX - 1) / 2
 MESH = 4  # the sphere is smooth enough to project every fourth pixel, and interpolate
+SOFTEN_FROM_PX = 2.2  # between samples: sparser ones would alias a sharp picture
 FOCAL = math.sqrt(CAMERA_DISTANCE**2 - 1)
 
 
@@ -57,6 +59,11 @@ def _refined(mesh: Array) -> Array:
 MAP_PLACES = project(_refined(square_grid(MAP_PX, MAP_SCALE)))
 
 
+def _to_map(points: Array, centre: complex | Array, size: complex | Array) -> Array:
+    turned = points * size
+    return np.asarray((turned + centre) / (1 - turned * centre.conjugate()))
+
+
 @dataclass(frozen=True)
 class Pose:
     """Where a print lies. It turns the ball so that `centre` faces the camera, then turns and scales by `size`.
@@ -72,8 +79,7 @@ class Pose:
         return math.degrees(2 * math.atan(abs(self.centre)))
 
     def to_map(self, points: Array) -> Array:
-        turned = points * self.size
-        return np.asarray((turned + self.centre) / (1 - turned * self.centre.conjugate()))
+        return _to_map(points, self.centre, self.size)
 
     def from_map(self, points: Array) -> Array:
         return np.asarray((points - self.centre) / ((1 + points * self.centre.conjugate()) * self.size))
@@ -115,12 +121,23 @@ class Sphere:
 
     def flatten(self, pose: Pose, grid: Array) -> Grey:
         """Return a print, flat and upright, on a `square_grid`."""
-        step_px = 2 * abs(pose.size * (grid[1, 0] - grid[0, 0])) / MESH * self._radius
-        places = _refined(project(pose.to_map(grid)) * self._radius + self._centre)
-        return sample(self._soft if step_px > 2.2 else self.grey, places)
+        return flatten_prints([self], [pose], grid)[0]
 
     def to_frame(self, points: Array) -> Array:
         return np.asarray(project(points) * self.outline.radius + self.outline.centre)
 
     def from_frame(self, places: Array) -> Array:
         return unproject((places - self.outline.centre) / self.outline.radius)
+
+
+def flatten_prints(spheres: Sequence[Sphere], poses: Sequence[Pose], grid: Array) -> list[Grey]:
+    """Return the print at each pose on its sphere, flat and upright, on a `square_grid`."""
+    table = [(pose.centre, pose.size, on._radius, on._centre) for on, pose in zip(spheres, poses, strict=True)]
+    centres, sizes, radii, middles = np.array(table, np.complex64).T[:, :, None, None]
+    meshes = project(_to_map(grid, centres, sizes)) * radii + middles
+    grid_step = 2 * abs(complex(grid[1, 0] - grid[0, 0])) / MESH
+    prints = []
+    for sphere, pose, mesh in zip(spheres, poses, meshes, strict=True):
+        is_sparse = grid_step * abs(pose.size) * sphere._radius > SOFTEN_FROM_PX
+        prints.append(sample(sphere._soft if is_sparse else sphere.grey, _refined(mesh)))
+    return prints

@@ -9,14 +9,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from numbra.ball.evidence import LEGIBLE, MOST_EVIDENCE, TEXTS, PrintEvidence, evidence_of
+from numbra.ball.evidence import LEGIBLE, MOST_EVIDENCE, TEXTS, TURNED, PrintEvidence, evidence_of
 from numbra.frontend.arrays import Array
 from numbra.frontend.ball.judgement import Kind
 from numbra.frontend.ball.outline import Outline
-from numbra.numbers import LAST_BINGO_NUMBER, half_turned, spell_numbers
+from numbra.numbers import LAST_BINGO_NUMBER, spell_numbers
 from numbra.results import BallReading, Code
 
-TURNED = np.array([TEXTS.index(half_turned(text) or text) for text in TEXTS])
 OBJECTIONS = {
     Kind.MIRRORED: (Code.MIRRORED, "the print is a mirror image; turn the camera's mirroring off"),
     Kind.THREE_DIGITS: (Code.THREE_DIGITS, "the print has three digits, and numbra reads numbers up to 99"),
@@ -77,8 +76,7 @@ def decide(prints: list[PrintEvidence], outline: Outline, rules: Rules) -> Verdi
     if all(seen.judged.kinds[Kind.JUNK] > 0.9 for seen in prints):
         return NO_PRINT
     kinds = np.array([seen.judged.kinds for seen in prints])
-    chances = np.array([seen.chances for seen in prints])  # print, way, text
-    support = evidence_of(np.maximum(chances, chances[:, :, TURNED]).max(1))  # for digits, whichever way is up
+    support = np.array([seen.support for seen in prints])
     best = int(support.sum(0).argmax())
     pair = [best, int(TURNED[best])]
     halves = [TEXTS.index(digit) for at in pair if len(TEXTS[at]) == 2 for digit in TEXTS[at]]
@@ -157,7 +155,6 @@ def _features(
         "mirror, letters or three digits": math.sqrt((evidence_of(kinds[:, list(OBJECTIONS)].sum(1)) * near).max()),
         "one digit": lone,
         "one digit, tilted": lone * tilt,
-        "one digit, off centre": lone * float(np.interp(lead.off_centre, OFF_CENTRE, (0, 1))),
         "one digit, and part of a number": lone * math.sqrt(evidence_of(kinds[:, Kind.PART]).max()),
         "wrong letter": min(-math.log(max(letter, 1e-9)), MOST_EVIDENCE),
         "doubtful outline": min(-math.log(max(outline.belief, 1e-9)), MOST_EVIDENCE),

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from numbra.frontend.arrays import Array
-from numbra.frontend.ball.outline import Outline
+from numbra.frontend.ball.outline import Outline, overlap
 from numbra.frontend.ball.scene import BallScene
 from numbra.model.networks import Networks
 
@@ -81,9 +81,11 @@ def _distinct(centres: Array, radii: Array, order: Array, wanted: Array) -> Arra
     return np.asarray(order[~np.tril(same, -1).any(1)])
 
 
-def overlap(one: Outline, other: Outline) -> bool:
-    """Return whether two circles are too close to be two balls."""
-    return abs(one.centre - other.centre) < 0.9 * max(one.radius, other.radius)
+def other_fits(ball: Outline, outlines: list[Outline], balls: list[Outline]) -> list[Outline]:
+    """Return the circles that lie on one of the `balls` and on no other, the likeliest first."""
+    near = [other for other in outlines if other.belief > WORTH_READING and overlap(ball, other) and other != ball]
+    own = [other for other in near if not any(overlap(each, other) for each in balls if each != ball)]
+    return sorted(own, key=lambda other: -other.belief)
 
 
 def _holds(outer: Outline, inner: Outline) -> bool:

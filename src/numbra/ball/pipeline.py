@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from numbra.ball.finding import (
     BALL,
     WORTH_READING,
@@ -12,7 +10,7 @@ from numbra.ball.finding import (
     find_all_outlines,
     find_main_outlines,
     main_ball,
-    overlap,
+    other_fits,
 )
 from numbra.ball.method import Method
 from numbra.ball.search import BallView, search
@@ -67,7 +65,7 @@ def trace_ball(sources: list[Source], method: Method) -> BallTrace:
     if trace.balls:
         ball, stands_out = main_ball(trace.balls, shape)
         if stands_out:
-            trace = trace_outline(scene, ball, outlines, trace.balls, method)
+            (trace,) = trace_outlines(scene, [ball], outlines, trace.balls, method)
         else:
             count = sum(each.belief > BALL for each in trace.balls)
             reason = f"{count} balls are in view, and none stands out; to read each, use --all or read_balls"
@@ -82,12 +80,13 @@ def trace_balls(sources: list[Source], method: Method) -> list[BallTrace]:
     scene = BallScene(sources)
     if scene.is_dark:
         return [BallTrace(scene.exposures, scene.merged, scene.watch, method, DARK)]
-    outlines = [] if scene.is_empty() else find_all_outlines(scene, method.networks)
+    outlines = find_all_outlines(scene, method.networks)
     balls = choose_balls(outlines, WORTH_READING)
-    traces = {ball: trace_outline(scene, ball, outlines, balls, method) for ball in balls}
+    traces = dict(zip(balls, trace_outlines(scene, balls, outlines, balls, method), strict=True))
     found = [ball for ball, trace in traces.items() if is_ball(ball, trace.reading)]
-    own = [ball for ball in found if not any(_repeats(traces[ball], traces[other]) for other in found)]
-    return [traces[ball] for ball in _in_reading_order(own)]
+    if not any(trace.reading.accepted for trace in traces.values()) and scene.is_empty():
+        return []
+    return [traces[ball] for ball in _in_reading_order(found)]
 
 
 def is_ball(circle: Outline, reading: BallReading) -> bool:
@@ -96,35 +95,19 @@ def is_ball(circle: Outline, reading: BallReading) -> bool:
     return reading.accepted or circle.belief > (BALL if printed else BLANK_BALL)
 
 
-def _repeats(trace: BallTrace, other: BallTrace) -> bool:
-    """Return whether a circle only borrows its prints from a ball that reads the same more surely."""
-    reading, view = trace.reading, trace.view
-    if (
-        not view
-        or not other.view
-        or reading.guess != other.reading.guess
-        or reading.confidence >= other.reading.confidence
-    ):
-        return False
-    places = view.sphere.to_frame(
-        np.array([seen.judged.pose.centre for seen in view.prints if seen.summary.text != "?"])
-    )
-    return bool((np.abs(places - other.view.outline.centre) < other.view.outline.radius).all())
+def trace_outlines(
+    scene: BallScene, wanted: list[Outline], outlines: list[Outline], balls: list[Outline], method: Method
+) -> list[BallTrace]:
+    """Read some of a picture's `balls`. Prints help to choose an outline: if they do not read, other fits are tried."""
+    views = dict(zip(wanted, search(scene, wanted, balls, method), strict=True))
+    unread = [ball for ball, view in views.items() if view.verdict.reading.code in UNREAD]
+    spare = [(ball, other) for ball in unread for other in other_fits(ball, outlines, balls)[:OTHER_OUTLINES]]
+    for (ball, _), view in zip(spare, search(scene, [other for _, other in spare], balls, method), strict=True):
+        views[ball] = max(views[ball], view, key=lambda view: view.verdict.reading.confidence)
+    return [_trace(scene, view, balls, method) for view in views.values()]
 
 
-def trace_outline(
-    scene: BallScene, ball: Outline, outlines: list[Outline], balls: list[Outline], method: Method
-) -> BallTrace:
-    """Read one ball. Its prints help to choose its outline: if they do not read, other fits are tried."""
-    view = search(scene, ball, method)
-    spare = [
-        other
-        for other in outlines
-        if other.belief > WORTH_READING and [b for b in balls if overlap(b, other)] == [ball]
-    ]
-    for other in sorted(set(spare) - {ball}, key=lambda other: -other.belief)[:OTHER_OUTLINES]:
-        if view.verdict.reading.code in UNREAD:
-            view = max(view, search(scene, other, method), key=lambda view: view.verdict.reading.confidence)
+def _trace(scene: BallScene, view: BallView, balls: list[Outline], method: Method) -> BallTrace:
     outline, poses = view.outline, [seen.judged.pose for seen in view.prints if seen.judged.is_print]
     reading = _changed(scene, outline, method, poses[:2]) or view.verdict.reading
     x, y = (round((place + 0.5) * scene.zoom - 0.5, 1) for place in (outline.x, outline.y))
@@ -139,7 +122,7 @@ def _changed(scene: BallScene, ball: Outline, method: Method, poses: Sequence[Po
     scene.watch.lap("merge")
     if not suspect:
         return None
-    alone = [search(BallScene([exposure]), ball, method).verdict for exposure in scene.exposures]
+    alone = [search(BallScene([exposure]), [ball], [], method)[0].verdict for exposure in scene.exposures]
     digits = {frozenset(verdict.texts) for verdict in alone if method.rules.chance(verdict.features) > LIKELY}
     if len(digits) == 2 or scene.differs_in_colour(ball):
         return BallReading(code=Code.DIFFERENT_BALLS, reason="the two exposures show different balls")

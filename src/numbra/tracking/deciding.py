@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from numbra.ball.decision import Rules
-from numbra.ball.finding import overlap
-from numbra.frontend.ball.outline import Outline
+from numbra.frontend.ball.outline import Outline, overlap
 from numbra.results import Code
 from numbra.tracking.balls import OWED_A_VERDICT, SUCCESSION_S, UNREAD, Ball, Status, is_half
 from numbra.tracking.evidence import AGREEING, AMONG, Poses, disagreement, is_mirrored, steady_guess, steady_reading

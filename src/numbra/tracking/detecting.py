@@ -8,12 +8,12 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from numbra.ball.finding import BALL, FILLING, LARGE_CIRCLES, choose_balls, judge_circles, overlap
+from numbra.ball.finding import BALL, FILLING, LARGE_CIRCLES, choose_balls, judge_circles
 from numbra.ball.method import Method
-from numbra.ball.pipeline import trace_outline
+from numbra.ball.pipeline import trace_outlines
 from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.face import Face
-from numbra.frontend.ball.outline import Outline
+from numbra.frontend.ball.outline import Outline, overlap
 from numbra.frontend.ball.rim import rim_shares, share_in_picture
 from numbra.frontend.ball.rolling import SAME_POSE
 from numbra.frontend.ball.scene import BallScene
@@ -217,7 +217,7 @@ class Detector:
         def moved(circles: list[Outline]) -> list[Outline]:
             return [replace(each, x=each.x - left, y=each.y - top) for each in circles if overlap(each, place)]
 
-        trace = trace_outline(close_up, moved([place])[0], moved(outlines), moved(places), self._method)
+        (trace,) = trace_outlines(close_up, moved([place]), moved(outlines), moved(places), self._method)
         assert trace.view
         corner, fit = complex(left, top), trace.view.outline
         middle = (corner + fit.centre) * scene.zoom

@@ -3,7 +3,7 @@
 from collections import deque
 from itertools import count
 
-from numbra.ball.finding import overlap
+from numbra.frontend.ball.outline import overlap
 from numbra.tracking.balls import Ball, Status
 from numbra.tracking.stage import NEARBY, Stage
 from numbra.tracking.tracks import SAME_SIZE, Phase, Track

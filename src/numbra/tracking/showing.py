@@ -1,6 +1,7 @@
 """Tell a ball that is on show from a hand, the furniture, and a ball that has been put away."""
 
-from numbra.ball.finding import BALL, overlap
+from numbra.ball.finding import BALL
+from numbra.frontend.ball.outline import overlap
 from numbra.frontend.ball.rolling import SAME_POSE
 from numbra.tracking.balls import Ball, Status
 from numbra.tracking.evidence import LIKELY, steady_reading

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
-from numbra.ball.finding import overlap
-from numbra.frontend.ball.outline import Outline
+from numbra.frontend.ball.outline import Outline, overlap
 from numbra.tracking.evidence import LIKELY
 from numbra.tracking.looks import SAME_PLACE, Detection, Read
 from numbra.tracking.tracks import is_same_size

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from numbra.frontend.ball.digits import FLAT_PX, MIDDLE, cut_digits
-from numbra.frontend.ball.glyphs import propose_glyphs
+from numbra.frontend.ball.glyphs import Ink
 from numbra.frontend.ball.mark import bar_angle, level_by_bar
 from numbra.frontend.ball.outline import Circles, Outline
 from numbra.frontend.ball.sphere import (
@@ -78,7 +78,7 @@ def test_a_drawn_circle_is_proposed(radius, find):
 def test_a_stroke_is_proposed_once_but_not_a_speck_or_a_panel(light):
     unwarped = np.full((MAP_PX, MAP_PX), 200, np.uint8)
     unwarped[60:90, 70:76] = unwarped[100:103, 100:103] = unwarped[110:150, 30:70] = 30
-    proposals = propose_glyphs(~unwarped if light else unwarped, light)
+    proposals = Ink(~unwarped if light else unwarped, light).propose()
     assert (proposals.centres.tolist(), proposals.spans.tolist()) == ([72.5 + 74.5j], [math.hypot(6, 30)])
     assert proposals.pose(0, 0, 1).centre == pytest.approx((72.5 + 74.5j - MAP_MIDDLE) / MAP_SCALE)
 
