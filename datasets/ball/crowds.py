@@ -14,6 +14,7 @@ from numbra.datasets.wear import blur
 from numbra.frontend.arrays import Array
 
 MOST_BALLS = 40
+TABLE_SHARE = 0.2
 MIDDLE = SIDE_PX * (0.5 + 0.5j)
 
 Places = list[tuple[complex, float]]  # each ball's centre and radius, the furthest first
@@ -21,7 +22,7 @@ Places = list[tuple[complex, float]]  # each ball's centre and radius, the furth
 
 def crowd_scene(balls: list[Ball], rng: np.random.Generator) -> Scene:
     """Return many balls, each one of these in a pose of its own. The furthest may be dim, or out of focus."""
-    stage = Stage(backdrop(0.04, rng) * np.float32(pick((1, 1, 0.15), rng)))
+    stage = Stage(backdrop(TABLE_SHARE, rng) * np.float32(pick((1, 1, 0.15), rng)))
     lighting = random_lighting(rng)
     lighting = replace(lighting, ambient=lighting.ambient * pick((1, rng.random()), rng))
     places = (_from_above(rng) if rng.random() < 0.55 else _from_low_down(rng))[-MOST_BALLS:]

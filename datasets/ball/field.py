@@ -13,7 +13,7 @@ from numbra.datasets.ball.stage import Placed, Scene, Stage
 from numbra.datasets.ball.surroundings import SIDE_PX, any_colour, backdrop, cast_shadow, develop, random_lighting
 from numbra.datasets.crops import pick
 
-TABLE_SHARE, TABLE_SHARE_WITH_NO_BALL = 0.04, 0.5
+TABLE_SHARE, TABLE_SHARE_WITH_NO_BALL = 0.1, 0.5
 SHOWN_DEG = 62  # the most by which the first print of a ball with few is turned from the camera
 
 

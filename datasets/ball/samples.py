@@ -15,7 +15,7 @@ from numbra.frontend.ball.digits import VIEW, judges_view
 from numbra.frontend.ball.exposures import merge
 from numbra.frontend.ball.glyphs import Ink, Proposals, pose_near
 from numbra.frontend.ball.judgement import Kind
-from numbra.frontend.ball.outline import RING, Circles, Outline
+from numbra.frontend.ball.outline import RING, Circles, Outline, joined
 from numbra.frontend.ball.sphere import MAP_SCALE, Pose, Sphere
 
 SAME_BALL, OTHER_CIRCLE = 0.3, 0.45  # how far a circle is off, in its radii: in between it is left out
@@ -120,10 +120,9 @@ class Samples:
 
     def _proposed_circles(self, circles: Circles, count: int) -> list[tuple[complex, float]]:
         """Return some of the front end's circles. The weak ones are many, and a few of them look much like balls."""
-        large = list(zip(*circles.large(60), strict=True))
-        small = list(zip(*circles.small(), strict=True)) if self._rng.random() < 0.6 else []
-        weak = large[4:] + small
-        return large[:4] + [weak[at] for at in self._rng.permutation(len(weak))[:count]]
+        best = list(zip(*circles.large(3), strict=True))
+        weak = list(zip(*joined([voted.strong(60, 0) for voted in circles.of_each_size()]), strict=True))
+        return best + [weak[at] for at in self._rng.permutation(len(weak))[:count]]
 
     def _add_ball(self, sphere: Sphere, scene: Scene, index: int | None) -> None:
         rng, prints = self._rng, [] if index is None else true_prints(scene, index, sphere)

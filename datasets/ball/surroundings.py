@@ -47,8 +47,19 @@ def backdrop(table_share: float, rng: np.random.Generator) -> Array:
         else:
             _write(light, str(rng.integers(100)), _anywhere(rng), int(rng.integers(8, 40)), colour)
     if rng.random() < table_share:
-        _draw_table(light, rng)
+        light = _with_card(light, rng)
     return np.asarray(np.clip(blur(light, 0.3 + 3 * rng.random() ** 2) if kind > 0.65 else light, 0, 1.1))
+
+
+def _with_card(light: Array, rng: np.random.Generator) -> Array:
+    """Return a picture that a table of figures fills, or in which one lies at any angle, with a coloured border."""
+    card = light.copy()
+    _draw_table(card, rng)
+    if rng.random() < 0.4:
+        return card
+    cv2.rectangle(card, (0, 0), (SIDE_PX - 1, SIDE_PX - 1), any_colour(rng).tolist(), int(rng.integers(2, 40)))
+    turn = cv2.getRotationMatrix2D(_anywhere(rng), rng.normal(0, 30), rng.uniform(0.4, 1.1))
+    return cv2.warpAffine(card, turn, (SIDE_PX, SIDE_PX), light, borderMode=cv2.BORDER_TRANSPARENT)
 
 
 def _draw_table(light: Array, rng: np.random.Generator) -> None:
@@ -57,9 +68,9 @@ def _draw_table(light: Array, rng: np.random.Generator) -> None:
     ink = any_colour(rng).tolist()
     if rng.random() < 0.6:
         light[:] = rng.uniform(0.8, 1)
-        ink = rng.uniform(0, 0.4, 3).tolist()
+        ink = rng.uniform(0, pick((0.3, 0.9), rng), 3).tolist()
     lines = range(int(rng.integers(pitch)) - pitch, SIDE_PX, pitch)
-    filled, most, height = rng.uniform(0.3, 1), pick((9, 90), rng), round(pitch * rng.uniform(0.35, 0.6))
+    filled, most, height = rng.uniform(0.3, 1), pick((9, 90), rng), round(pitch * rng.uniform(0.35, 0.65))
     pen, tinted = int(rng.integers(1, 4)), pick((0, 0.2), rng)
     for left, top in product(lines, lines):
         corners = (left, top), (left + pitch, top + pitch)

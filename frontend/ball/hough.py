@@ -1,6 +1,5 @@
 """Propose circles: each edge pixel votes for the centres that lie along its normal."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -9,9 +8,22 @@ import numpy as np
 from numbra.frontend.arrays import Array, Picture
 
 HEADINGS = 128
+WEAKEST, STRONG = 0.08, 0.2  # of the best circle's votes
 NEIGHBOURHOOD = np.ones((5, 5), np.uint8)
 
-Circle = tuple[float, float, float]  # x, y and radius
+
+@dataclass(frozen=True)
+class Voted:
+    """Circles, the best first: their complex centres, their radii, and their votes as shares of the best one's."""
+
+    centres: Array
+    radii: Array
+    shares: Array
+
+    def strong(self, count: int, least_share: float = STRONG) -> tuple[Array, Array]:
+        """Return the centres and radii of at most `count` circles, which have a good share of the votes."""
+        count = min(count, int(np.count_nonzero(self.shares > least_share)))
+        return self.centres[:count], self.radii[:count]
 
 
 @dataclass(frozen=True)
@@ -49,8 +61,8 @@ class HoughAccumulator:
     """
 
     def __init__(self, shape: tuple[int, int], radii_px: tuple[float, float], count: int, cell_px: int) -> None:
-        self._radii, self._cell_px = np.geomspace(*radii_px, count).tolist(), cell_px
-        reach = np.array(self._radii) / cell_px
+        self._radii, self._cell_px = np.geomspace(*radii_px, count), cell_px
+        reach = self._radii / cell_px
         self._margin, (rows, columns) = int(reach[-1]) + 2, (side // cell_px + 1 for side in shape)
         self._plane = columns + self._margin
         self._shape = _, stride = rows + 2 * self._margin, self._plane * count
@@ -64,8 +76,8 @@ class HoughAccumulator:
         weights = 256 * (reach[0] / reach[:, None]) ** 0.8 * (np.arange(self._plane) < columns)
         self._weights = weights.round().astype(np.uint16).ravel()
 
-    def propose(self, edges: Edges, weakest: float) -> Iterator[Circle]:
-        """Yield the best circle that is bright inside, then those with more than `weakest` times its votes."""
+    def propose(self, edges: Edges) -> Voted:
+        """Return the circles that the edges vote for."""
         cells = self._steps.take(self._phases.take(edges.pixels) + edges.headings, 0)
         cells += self._cells.take(edges.pixels)[:, None]
         votes = np.zeros(self._shape, np.uint16)
@@ -73,23 +85,28 @@ class HoughAccumulator:
         votes = votes[self._margin - 1 : 1 - self._margin]
         votes *= self._weights
         votes[:: len(votes) - 1] = 0
-        return self._peaks(cv2.GaussianBlur(votes, (3, 3), 0), weakest)
+        return self._peaks(cv2.GaussianBlur(votes, (3, 3), 0))
 
-    def _peaks(self, votes: Array, weakest: float) -> Iterator[Circle]:
-        """Yield the circles whose votes top those of their neighbours in place and in radius, the best first."""
-        stride, plane, radii, height = votes.shape[1], self._plane, self._radii, votes.item
+    def _peaks(self, votes: Array) -> Voted:
+        """Return the circles whose votes top those of their neighbours in place and in radius, the best first."""
+        stride, plane, radii = votes.shape[1], self._plane, self._radii
         own = cv2.dilate(votes, NEIGHBOURHOOD)
-        tops = np.maximum(own, np.full(stride, weakest * int(votes.max()) + 1, np.uint16))
+        tops = np.maximum(own, np.full(stride, WEAKEST * int(votes.max()) + 1, np.uint16))
         np.maximum(tops[:, plane:], own[:, :-plane], out=tops[:, plane:])
         np.maximum(tops[:, :-plane], own[:, plane:], out=tops[:, :-plane])
-        (peaks,) = (votes >= tops)[1:-1].ravel().nonzero()
-        for peak in sorted((peaks + stride).tolist(), key=height, reverse=True):
-            row, (ring, column) = peak // stride - 1, divmod(peak % stride, plane)
-            x, y, size = (_summit(height(peak - by), height(peak), height(peak + by)) for by in (1, stride, plane))
-            radius = radii[ring] * (radii[1] / radii[0]) ** (size * (0 < ring < len(radii) - 1))
-            yield (column + x) * self._cell_px, (row + y) * self._cell_px, radius
+        peaks = np.flatnonzero((votes >= tops)[1:-1]) + stride
+        peaks = peaks[np.argsort(-votes.take(peaks).astype(int), kind="stable")]
+        steps = np.array([[1], [stride], [plane]])
+        x, y, size = _summit(*(votes.take(peaks + side * steps).astype(float) for side in (-1, 0, 1)))
+        ring, column = np.divmod(peaks % stride, plane)
+        is_inner = (ring > 0) & (ring < len(radii) - 1)
+        centres = (column + x + 1j * (peaks // stride - 1 + y)) * self._cell_px
+        heights = votes.take(peaks)
+        return Voted(
+            centres, radii[ring] * (radii[1] / radii[0]) ** (size * is_inner), heights / heights.max(initial=1)
+        )
 
 
-def _summit(before: int, top: int, after: int) -> float:
+def _summit(before: Array, top: Array, after: Array) -> Array:
     """Return where a parabola through three neighbours peaks, from the middle one."""
-    return (after - before) / max(4 * top - 2 * (before + after), 1)
+    return np.asarray((after - before) / np.maximum(4 * top - 2 * (before + after), 1))

@@ -1,20 +1,20 @@
 """Propose the circles in a frame that may be balls, and sample each for the print network to judge."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
 
 import cv2
 import numpy as np
 
 from numbra.frontend.arrays import Array, Picture
-from numbra.frontend.ball.hough import HoughAccumulator, find_edges
+from numbra.frontend.ball.hough import HoughAccumulator, Voted, find_edges
 from numbra.frontend.image import resize, shrink, to_colour
 
-VOTE_PX = 80  # the frame's longer side, when looking for large balls
+VOTE_PX, CROWD_VOTE_PX = 80, 128  # the frame's longer side, when looking for one large ball, and for several
 LARGE = (0.11, 0.62)  # their radius, in lengths of that side
 SMALL_PX = (9, 19)  # the radii looked for in each of the finer pictures, which double in size
-SMALLEST_PX, SMALLEST = 20, 0.024  # a ball's radius: in the frame's pixels, and in lengths of its longer side
+SMALLEST_PX, SMALLEST = 20, 0.03  # a circle's radius: in the frame's pixels, and in lengths of its longer side
 LIFT_SHADOWS = (255 * np.log1p(np.arange(256) / 30) / np.log1p(255 / 30)).astype(np.uint8)  # a limb is dim
 RING_RADII, RING_ANGLES = np.linspace(0.3, 1.44, 20), 32  # in radii of the circle
 RING = (RING_RADII[:, None] * np.exp(2j * np.pi * np.arange(RING_ANGLES) / RING_ANGLES)).astype(np.complex64)
@@ -69,18 +69,27 @@ class Circles:
 
     def large(self, count: int) -> tuple[Array, Array]:
         """Return the circle that fills the frame, and the `count` large ones that most edges vote for."""
-        voted = self._voted(VOTE_PX, (LARGE[0] * VOTE_PX, LARGE[1] * VOTE_PX), 20, count)
-        centres, radii = map(np.append, self.filling(), voted)
-        return centres, radii
+        return joined([self.filling(), self._large(VOTE_PX).strong(count)])
 
     def small(self, least_px: float = SMALLEST_PX) -> tuple[Array, Array]:
         """Return circles of every smaller size, about as many as could lie side by side."""
-        found, side = [(np.zeros(0, complex), np.zeros(0))], VOTE_PX
+        return joined([self._small(side).strong(side * side // 400) for side in self._finer_sides(least_px)])
+
+    def of_each_size(self) -> list[Voted]:
+        """Return all the circles that edges vote for, in groups from the largest to the smallest."""
+        return [self._large(CROWD_VOTE_PX), *map(self._small, self._finer_sides(SMALLEST_PX))]
+
+    def _finer_sides(self, least_px: float) -> Iterator[int]:
+        side = VOTE_PX
         while SMALL_PX[0] / side > max(SMALLEST, least_px / self._side):
             side *= 2
-            found.append(self._voted(side, SMALL_PX, 8, side * side // 400))
-        centres, radii = map(np.concatenate, zip(*found, strict=True))
-        return centres, radii
+            yield side
+
+    def _large(self, side: int) -> Voted:
+        return self._voted(side, (LARGE[0] * side, LARGE[1] * side), 20)
+
+    def _small(self, side: int) -> Voted:
+        return self._voted(side, SMALL_PX, 8)
 
     def rings(self, centres: Array, radii: Array, grid: Array = RING) -> Array:
         """Return each circle's surroundings in colour, as (circle, radius, angle, channel)."""
@@ -99,7 +108,7 @@ class Circles:
             self._pyramid.append(shrink(self._pyramid[-1], max(self._pyramid[-1].shape[:2]) / 2))
         return self._pyramid[level]
 
-    def _voted(self, side: int, radii_px: tuple[float, float], steps: int, count: int) -> tuple[Array, Array]:
+    def _voted(self, side: int, radii_px: tuple[float, float], steps: int) -> Voted:
         source = self._level(max(int(np.log2(self._side / side)), 0))
         scale = side / max(source.shape[:2])
         size = [max(round(length * scale), 4) for length in source.shape[1::-1]]
@@ -107,10 +116,15 @@ class Circles:
         edges = find_edges(coarse)
         if self._mask is not None:
             edges = edges.within(cv2.resize(self._mask, size, interpolation=cv2.INTER_NEAREST))
-        votes = _accumulator(coarse.shape[:2], radii_px, steps).propose(edges.both_ways(), weakest=0.2)
-        x, y, radius = np.reshape(list(islice(votes, count)), (-1, 3)).T
+        voted = _accumulator(coarse.shape[:2], radii_px, steps).propose(edges.both_ways())
         zoom = self._side / side
-        return (x + 0.5 + 1j * (y + 0.5)) * zoom - 0.5 - 0.5j, radius * zoom
+        return Voted((voted.centres + 0.5 + 0.5j) * zoom - 0.5 - 0.5j, voted.radii * zoom, voted.shares)
+
+
+def joined(sets: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
+    """Return several sets of circles as one."""
+    centres, radii = zip((np.zeros(0, complex), np.zeros(0)), *sets, strict=True)
+    return np.concatenate(centres), np.concatenate(radii)
 
 
 def sample(picture: Picture, places: Array) -> Picture:

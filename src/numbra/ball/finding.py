@@ -5,25 +5,60 @@ import math
 import numpy as np
 
 from numbra.frontend.arrays import Array
-from numbra.frontend.ball.outline import Outline, overlap
+from numbra.frontend.ball.lettering import find_lettering
+from numbra.frontend.ball.outline import NEAREST_BALLS, Outline, joined, overlap
 from numbra.frontend.ball.scene import BallScene
 from numbra.model.networks import Networks
+from numbra.odds import logit
 
 FIRST_CIRCLES, LARGE_CIRCLES = 3, 16
-WORTH_CORRECTING, WORTH_READING, BALL, CERTAIN = 0.02, 0.1, 0.5, 0.999  # beliefs
+WORTH_CORRECTING, WORTH_READING, BALL, SURE, CERTAIN = 0.05, 0.1, 0.5, 0.99, 0.999  # beliefs
 CORRECTIONS = 3
 SETTLED = 0.035  # in radii: a circle that was moved by less needs no further correction
 SAME_BALL = 0.2  # in radii
-DOUBTS = 8  # a circle within another is the ring of a print, unless the outer one is this many times as doubtful
-SPECK = 0.2  # in radii of a circle: one within it that is this small is a hot spot, or the hole in a digit
+MOST_ODDS = 9.0  # of a circle: the network is not right more often than this says
+SIZE_ODDS = 2.0  # that a circle gains by being e times as large
+LARGER = 1.3  # in radii
+PLAIN = 0.45  # the share of the best circle's votes from which a circle is judged, though no ink proposes it
+FACING = 0.8  # in radii from a ball's centre: a glyph that lies further out is not legible
+BALL_SPANS = (1.1, 4.5)  # a ball's radius, in spans of one of its glyphs
+CIRCLES_A_GLYPH = 2  # of each size
 FILLING, CLOSE_UP = 0.33, 0.17  # radii, in the frame's longer side, that leave no room for any rival, or a small one
 RIVAL = 0.85  # of the main ball's prominence
 
 
 def find_all_outlines(scene: BallScene, networks: Networks) -> list[Outline]:
-    """Return the circles of every size that may be balls. They may overlap."""
-    large = judge_circles(scene, networks, *scene.circles.large(LARGE_CIRCLES))
-    return large + judge_circles(scene, networks, *scene.circles.small())
+    """Return the circles of every size that may be balls. They may overlap.
+
+    The best-voted circles come first, from large to small. Then the ink that no sure ball explains proposes weak ones.
+    """
+    outlines = judge_circles(scene, networks, *scene.circles.filling())
+    sure, weak = choose_balls(outlines, SURE), []
+    for size, voted in enumerate(scene.circles.of_each_size()):
+        centres, radii = voted.strong(LARGE_CIRCLES * 4**size, PLAIN)
+        outlines += judge_circles(scene, networks, *unexplained(centres, radii, sure))
+        sure = choose_balls(outlines, SURE)
+        weak.append((voted.centres[len(radii) :], voted.radii[len(radii) :]))
+    middles, spans = unexplained(*find_lettering(scene.merged), sure)
+    proposed = [_around_ink(*unexplained(*circles, sure), middles, spans) for circles in weak]
+    return outlines + judge_circles(scene, networks, *joined(proposed))
+
+
+def unexplained(centres: Array, radii: Array, balls: list[Outline]) -> tuple[Array, Array]:
+    """Leave out the circles on known balls. One that is far larger may be the ball whose disc was taken for one."""
+    known_centres = np.array([ball.centre for ball in balls], complex)[:, None]
+    known_radii = np.array([ball.radius for ball in balls])[:, None]
+    on_a_ball = (np.abs(centres - known_centres) < NEAREST_BALLS * known_radii) & (radii < LARGER * known_radii)
+    wanted = ~on_a_ball.any(0)
+    return centres[wanted], radii[wanted]
+
+
+def _around_ink(centres: Array, radii: Array, middles: Array, spans: Array) -> tuple[Array, Array]:
+    """Return, for each glyph, the first few circles that could be the ball on which it is printed."""
+    sizes = radii / spans[:, None]
+    fits = (np.abs(middles[:, None] - centres) < FACING * radii) & (sizes > BALL_SPANS[0]) & (sizes < BALL_SPANS[1])
+    chosen = (fits & (fits.cumsum(1) <= CIRCLES_A_GLYPH)).any(0)
+    return centres[chosen], radii[chosen]
 
 
 def find_main_outlines(scene: BallScene, networks: Networks) -> list[Outline]:
@@ -88,36 +123,23 @@ def other_fits(ball: Outline, outlines: list[Outline], balls: list[Outline]) -> 
     return sorted(own, key=lambda other: -other.belief)
 
 
-def _holds(outer: Outline, inner: Outline) -> bool:
-    """Return whether a circle is a ring or a disc on a likely ball."""
-    larger = outer.radius > 1.55 * inner.radius and outer.belief > BALL
-    return (
-        larger and overlap(outer, inner) and (_is_speck(inner, outer) or 1 - outer.belief < DOUBTS * (1 - inner.belief))
-    )
-
-
-def _is_heap(circle: Outline, balls: list[Outline]) -> bool:
-    """Return whether a circle lies around two smaller balls that are not one and the same."""
-    within = [ball for ball in balls if ball.radius < circle.radius and overlap(circle, ball)]
-    return any(not overlap(within[0], ball) for ball in within)
-
-
-def _is_speck(small: Outline, large: Outline) -> bool:
-    return small.radius < SPECK * large.radius
-
-
 def choose_balls(outlines: list[Outline], least: float) -> list[Outline]:
-    """Return circles that do not overlap. The ring of a print gives way to a likely ball around it."""
-    certain = [outline for outline in outlines if outline.belief > CERTAIN]
-    likely = [
-        each for each in outlines if each.belief > CERTAIN or (each.belief > least and not _is_heap(each, certain))
-    ]
-    balls: list[Outline] = []
-    for outline in sorted(likely, key=lambda outline: -outline.belief):
-        within = any(_holds(other, outline) for other in likely)
-        if not within and not any(overlap(ball, outline) and not _is_speck(ball, outline) for ball in balls):
+    """Return the best circles that do not overlap. Size counts too, as the disc of a print looks much like a ball."""
+    ranked = sorted((outline for outline in outlines if outline.belief > least), key=_merit, reverse=True)
+    if len(ranked) < 2:
+        return ranked
+    centres = np.array([outline.centre for outline in ranked])
+    radii = np.array([outline.radius for outline in ranked])
+    is_free, balls = np.ones(len(ranked), bool), []
+    for at, outline in enumerate(ranked):
+        if is_free[at]:
             balls.append(outline)
+            is_free &= np.abs(centres - outline.centre) >= NEAREST_BALLS * np.maximum(radii, outline.radius)
     return balls
+
+
+def _merit(outline: Outline) -> float:
+    return logit(outline.belief, MOST_ODDS) + SIZE_ODDS * math.log(outline.radius)
 
 
 def main_ball(balls: list[Outline], shape: tuple[int, ...]) -> tuple[Outline, bool]:

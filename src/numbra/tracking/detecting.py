@@ -8,12 +8,12 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from numbra.ball.finding import BALL, FILLING, LARGE_CIRCLES, choose_balls, judge_circles
+from numbra.ball.finding import BALL, FILLING, LARGE_CIRCLES, SURE, choose_balls, judge_circles, unexplained
 from numbra.ball.method import Method
 from numbra.ball.pipeline import trace_outlines
 from numbra.frontend.arrays import Array, Picture
 from numbra.frontend.ball.face import Face
-from numbra.frontend.ball.outline import Outline, overlap
+from numbra.frontend.ball.outline import Outline, joined, overlap
 from numbra.frontend.ball.rim import rim_shares, share_in_picture
 from numbra.frontend.ball.rolling import SAME_POSE
 from numbra.frontend.ball.scene import BallScene
@@ -29,7 +29,6 @@ USUAL_RIM, RIM_WEIGHT = 0.6, 12  # the share of a sharp rim that leaves a belief
 FAINT = 0.02  # the belief from which a circle with ink on it is read, as a black ball in a dark room has no rim
 PLAIN_RIM = 0.8  # of a circle that is surely round; the cells of a card give up to 0.78
 PART_OF_ROOM, LAY_THERE = 0.44, 0.6  # the likeness to the first frame that drops any other circle, and marks such a one
-KNOWN = 0.99  # the belief from which no other circle is sought on a ball
 WORTH_SEARCHING = 0.15  # the share of a circle's square that must have changed; a black ball may show only its print
 UNCHANGED = 0.01
 SEARCH_ALL_S = 2.0  # how often the whole frame is searched, for a ball that hardly differs from what it hides
@@ -118,7 +117,7 @@ class Detector:
         stirred = self._changes.shares(centres, radii) > UNCHANGED
         outlines = [place for place, has_changed in zip(places, stirred, strict=True) if not has_changed]
         outlines += self._judge(scene, centres[stirred], radii[stirred])
-        known = choose_balls(outlines, KNOWN)
+        known = choose_balls(outlines, SURE)
         return outlines + self._judge(scene, *self._new_circles(scene, known, time_s))
 
     def _judge(self, scene: BallScene, centres: Array, radii: Array) -> list[Outline]:
@@ -159,14 +158,11 @@ class Detector:
             if changed.sum() < WORTH_SEARCHING * (2 * least * scale) ** 2:
                 return np.zeros(0, complex), np.zeros(0)
             scene.circles.vote_only_in(cv2.dilate(changed, np.ones((5, 5), np.uint8)))
-        large, small = scene.circles.large(LARGE_CIRCLES // 2), scene.circles.small(least)
-        centres, radii = map(np.append, large, small)
+        centres, radii = joined([scene.circles.large(LARGE_CIRCLES // 2), scene.circles.small(least)])
         wanted = radii > 0.85 * least
         if not is_due:
             wanted &= self._changes.shares(centres, radii) > WORTH_SEARCHING
-        for ball in known:  # a circle on a ball is its print, but one around it may be the ball whose disc was taken
-            wanted &= (np.abs(centres - ball.centre) > ball.radius) | (radii > 1.3 * ball.radius)
-        return centres[wanted], radii[wanted]
+        return unexplained(centres[wanted], radii[wanted], known)
 
     def _choose(self, scene: BallScene, outlines: list[Outline]) -> list[Outline]:
         """Return the balls' places. A ball whose ink still shows is there, whatever fingers do to its outline."""
