@@ -102,8 +102,9 @@ def trace_outlines(
     views = dict(zip(wanted, search(scene, wanted, balls, method), strict=True))
     unread = [ball for ball, view in views.items() if view.verdict.reading.code in UNREAD]
     spare = [(ball, other) for ball in unread for other in other_fits(ball, outlines, balls)[:OTHER_OUTLINES]]
-    for (ball, _), view in zip(spare, search(scene, [other for _, other in spare], balls, method), strict=True):
-        views[ball] = max(views[ball], view, key=lambda view: view.verdict.reading.confidence)
+    if spare:
+        for (ball, _), view in zip(spare, search(scene, [other for _, other in spare], balls, method), strict=True):
+            views[ball] = max(views[ball], view, key=lambda view: view.verdict.reading.confidence)
     return [_trace(scene, view, balls, method) for view in views.values()]
 
 

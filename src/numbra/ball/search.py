@@ -50,7 +50,8 @@ def search(scene: BallScene, balls: Sequence[Outline], others: Sequence[Outline]
     """Return a view of each of `balls`. Some of the `others` in the picture may be in front of them."""
     views = [BallView(scene.unwarp(ball), _in_front_of(ball, others)) for ball in balls]
     _search_ink(views, False, method, scene.watch)
-    _search_ink([view for view in views if not _has_shown_its_ink(view)], True, method, scene.watch)
+    if unread := [view for view in views if not _has_shown_its_ink(view)]:
+        _search_ink(unread, True, method, scene.watch)
     return views
 
 
@@ -68,6 +69,8 @@ def _search_ink(views: list[BallView], light: bool, method: Method, watch: Stopw
     _read({view: poses[:FIRST_PRINTS] for view, poses in near.items()}, light, method, watch)
 
     doubtful = [view for view in views if method.exhaustive or not _is_obvious(view.verdict)]
+    if not doubtful:
+        return
     far = _locate({view: _unread(view, inks[view].propose())[:MOST_PROPOSALS] for view in doubtful}, method, watch)
     _read({view: _new_poses(poses, near[view][:FIRST_PRINTS]) for view, poses in far.items()}, light, method, watch)
 
