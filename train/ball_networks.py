@@ -50,11 +50,11 @@ def judge_loss(outputs: Tensor, labels: Tensor) -> Tensor:
 # In the order of training. Moving a fine-tuned network part of the way back restores the makes that it has forgotten.
 BALL_NETWORKS = {
     "outline": Network(
-        diets=(Diet(Source.SCENES, 1, 70),),
+        diets=(Diet(Source.SCENES, 1, 140),),
         vary=ball_variation.vary_rings,
         loss=outline_loss,
         hits=hits.outline_hits,
-        from_scratch=Schedule(17_500, 5e-3),
+        from_scratch=Schedule(35_000, 5e-3),
         fine_tuning=Schedule(700, 1e-3, drawn_back=0.3),
     ),
     "finder": Network(

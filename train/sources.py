@@ -36,7 +36,7 @@ class Source(IntEnum):
 
 
 CHUNK = {Source.GLYPHS: 500, Source.GRIDS: 20, Source.JUDGED_GRIDS: 20, Source.SCENES: 25, Source.SEARCHED_SCENES: 25}
-CROWDS = 0.25  # of the outline network's scenes
+CROWDS = 0.45  # of the outline network's scenes
 
 
 @dataclass(frozen=True)
