@@ -23,7 +23,7 @@ from matplotlib.figure import Figure
 from numbra import Reader
 from numbra.datasets.ball.cases import is_misprint
 from numbra.datasets.fonts.catalogue import find_fonts
-from numbra.evaluation.calibration import harsh_scene
+from numbra.evaluation.trials import harsh_scene
 
 SHARD = 450
 THRESHOLDS = (0.9, 0.95, 0.98, 0.99, 0.995, 0.999, 0.9999)

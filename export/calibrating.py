@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from numbra.ball.decision import UNFITTED
+from numbra.ball.features import UNFITTED
 from numbra.ball.method import Method, method_for
 from numbra.datasets.ball.cases import is_misprint, plain_case
 from numbra.datasets.ball.make import Make
@@ -18,7 +19,7 @@ from numbra.datasets.ball.mixture import Mixture
 from numbra.datasets.fonts.catalogue import Fonts
 from numbra.datasets.labels import Case
 from numbra.evaluation import calibration
-from numbra.evaluation.calibration import Trial
+from numbra.evaluation.trials import Trial, harsh_scene, run_trials, try_case, try_scene
 from numbra.export.samples import SEED, Labelled
 from numbra.model.cnn import OnnxRecognizer, shipped_model
 from numbra.model.recognizer import Calibration
@@ -109,18 +110,15 @@ def _each(progress: Progress, title: str, work: Callable[[int], T], count: int) 
 
 
 def _read_pictures(progress: Progress, title: str, method: Method, pictures: list[Case]) -> list[Trial]:
-    return _each(progress, title, lambda index: calibration.try_case(method, pictures[index]), len(pictures))
+    return _each(progress, title, lambda index: try_case(method, pictures[index]), len(pictures))
 
 
 def _fit_balls(recognizer: OnnxRecognizer, evidence: Evidence, progress: Progress) -> dict[str, float]:
     fonts, method = evidence.fonts, _method(recognizer, UNFITTED, ALL_NUMBERS)
     mixture = Mixture(fonts.favouring(evidence.own_fonts) if evidence.own_fonts else fonts, [*evidence.makes.values()])
-    trials = _each(
-        progress, "Calibrating", partial(calibration.run_trial, method, mixture, fonts, SEED), evidence.balls
-    )
-    return calibration.fit_weights(
-        trials + _read_pictures(progress, "Reading your pictures", method, evidence.pictures)
-    )
+    scenes = _each(progress, "Calibrating", partial(run_trials, method, mixture, fonts, SEED), evidence.balls)
+    own = _read_pictures(progress, "Reading your pictures", method, evidence.pictures)
+    return calibration.fit_weights(chain(*scenes, own))
 
 
 def _fit_pages(recognizer: OnnxRecognizer, evidence: Evidence, progress: Progress) -> dict[str, float]:
@@ -135,11 +133,11 @@ def _check(method_with: Callable[[frozenset[int]], Method], evidence: Evidence, 
     def own_ball(index: int) -> Trial:
         rng, make = np.random.default_rng([SEED + 3, index]), makes[index % len(makes)]
         scene = plain_case(make, evidence.own_fonts or evidence.fonts, 0.6 * rng.random(), rng)
-        return calibration.try_scene(method_with(parse_numbers(make.numbers)), scene)
+        return try_scene(method_with(parse_numbers(make.numbers)), scene)
 
     def harsh_ball(index: int) -> Trial | None:
-        scene = calibration.harsh_scene(evidence.fonts, SEED + 2, index)
-        return None if is_misprint(scene) else calibration.try_scene(usual, scene)
+        scene = harsh_scene(evidence.fonts, SEED + 2, index)
+        return None if is_misprint(scene) else try_scene(usual, scene)
 
     return Checks(
         _each(progress, "Checking your makes", own_ball, evidence.balls // 8 if makes else 0),

@@ -8,6 +8,7 @@ import numpy as np
 from numbra.frontend.arrays import Array, Crops
 from numbra.frontend.ball.judgement import EDGES, LETTER, POSE
 from numbra.frontend.classes import CLASSES
+from numbra.odds import sigmoid
 
 BATCH = 64  # larger batches fall out of the cache, and ONNX Runtime keeps their memory
 
@@ -58,7 +59,7 @@ class Networks:
 
     def outline(self, rings: Array) -> CircleFits:
         logit, x, y, growth, visible = self.run("outline", rings).astype(float).T
-        return CircleFits((1 + np.tanh(logit / 2)) / 2, x + 1j * y, growth, visible)
+        return CircleFits(sigmoid(logit), x + 1j * y, growth, visible)
 
     def finder(self, fans: Array) -> PoseVotes:
         direction, presence, along, across, log_height = self.run("finder", fans).astype(float).transpose(2, 0, 1)

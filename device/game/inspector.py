@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from time import perf_counter
 
+from numbra.ball.calling import is_fit_to_call, rests_on_one_print
 from numbra.ball.pipeline import BallTrace, has_rolled
 from numbra.device.config import ReadingSettings
 from numbra.device.game.shadow import Shadow
@@ -12,11 +13,11 @@ from numbra.device.hardware.empty_pockets import EmptyPockets
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.pictures import Pictures
 from numbra.errors import HardwareError, ImageError
+from numbra.model.recognizer import Calibration
 from numbra.reader import Reader
 from numbra.results import BallReading, Code
 
 SURE_ALONE = 0.999  # a less confident look needs another that at least guesses the same
-SUPPORTING = 2.0  # the evidence from which a second print bears the first out
 EMPTY_LOOKS = 2  # a pocket taken for empty loses its ball, so even fast mode looks twice
 
 
@@ -30,7 +31,7 @@ class Finding:
     reason: str = ""
 
 
-def conclude(readings: list[BallReading], agreeing: int) -> Finding | None:
+def conclude(readings: list[BallReading], agreeing: int, threshold: float = Calibration.ball_threshold) -> Finding | None:
     """Return what the looks so far settle, or None if another is needed."""
     accepted = [reading for reading in readings if reading.accepted]
     numbers = sorted({reading.number or 0 for reading in accepted})
@@ -40,8 +41,9 @@ def conclude(readings: list[BallReading], agreeing: int) -> Finding | None:
     guesses = [reading.guess for reading in readings if reading.guess is not None]
     borne_out = len(guesses) > 1 or any(reading.confidence >= SURE_ALONE for reading in accepted)
     # Looks that each rest on one print may all show the same damage. They do not add up: most of them must be sure.
-    if all(sum(seen.evidence > SUPPORTING for seen in reading.prints) < 2 for reading in accepted):
+    if all(map(rests_on_one_print, accepted)):
         borne_out &= 2 * len(accepted) > len(guesses)
+        borne_out &= any(is_fit_to_call(reading, threshold) for reading in accepted)
     if borne_out and len(accepted) >= max(agreeing, 2 * (len(set(guesses)) > 1)):
         return Finding(number=numbers[0], confidence=min(reading.confidence for reading in accepted))
     if len(readings) >= EMPTY_LOOKS and all(reading.code is Code.NO_BALL for reading in readings):
@@ -76,7 +78,8 @@ class Inspector:
                 repeats += 1
                 continue
             traces.append(trace)
-            if finding := conclude([seen.reading for seen in traces], self._settings.agreeing_looks if in_game else 1):
+            agreeing = self._settings.agreeing_looks if in_game else 1
+            if finding := conclude([seen.reading for seen in traces], agreeing, self.reader.threshold):
                 return finding
             if not in_game and trace.reading.code is not Code.NO_BALL:
                 return Finding(reason="something is in the pocket")

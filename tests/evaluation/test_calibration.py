@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from numbra import BallReading
-from numbra.ball.decision import UNFITTED, Verdict
-from numbra.evaluation.calibration import Trial, fit_weights, least_safe_threshold
+from numbra.ball.decision import Verdict
+from numbra.ball.features import UNFITTED
+from numbra.evaluation.calibration import fit_weights, least_safe_threshold
+from numbra.evaluation.trials import Trial
 
 
 def test_the_fit_recovers_the_weights_that_made_the_errors():

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -40,11 +41,13 @@ _STARTS = [group.start for group in CLASS_GROUPS]
 _GROUP_OF = np.repeat(np.arange(len(CLASS_GROUPS)), [group.stop - group.start for group in CLASS_GROUPS])
 
 Crops = tuple[list[Grey], list[Grey]]  # a print's digits, each way up
+Chances = TypeVar("Chances", float, Array)
 
 
-def evidence_of(chance: Array) -> Array:
+def evidence_of(chance: Chances) -> Chances:
     """Return -log(1 - chance), so that 0.9 gives 2.3, and 0.999 gives 6.9."""
-    return np.asarray(-np.log1p(-np.minimum(chance, 1) * (1 - math.exp(-MOST_EVIDENCE))))
+    evidence: Chances = -np.log1p(chance * (math.exp(-MOST_EVIDENCE) - 1))
+    return evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,14 +76,14 @@ class Judged:
         return self.kinds[Kind.JUNK] < 0.5
 
     @property
-    def has_mark(self) -> bool:
-        """Whether there is a mark or a letter, even if it is unclear which way up that says."""
-        return bool(self.classes[:, MARK][:, Mark.NONE].sum() < 1)
+    def unmarked(self) -> float:
+        """The chance that the print has neither a mark nor a letter."""
+        return float(self.classes[:, MARK.start + Mark.NONE].sum()) / 2
 
     @property
     def unlettered(self) -> float:
         """The chance that the print has no letter."""
-        return float(self.classes[:, LETTER][:, -1].mean())
+        return float(self.classes[:, LETTER.stop - 1].sum()) / 2
 
     @cached_property
     def mark_odds(self) -> float:
@@ -113,9 +116,10 @@ class PrintEvidence:
     chances: Array
     support: Array
 
-    def letter_chance(self, way: int, number: int) -> float:
-        """Return the chance that the print has no letter, or the one that goes with a number in 75-ball bingo."""
+    def letter_chance(self, way: int, text: int) -> float:
+        """Return the chance that the print has no letter, or the one that goes with one of TEXTS in 75-ball bingo."""
         letters = self.judged.classes[way, LETTER].tolist()
+        number = int(TEXTS[text])
         fitting = letters[BINGO.index(bingo_letter(number))] if 0 < number <= LAST_BINGO_NUMBER else 0
         return float(fitting + letters[-1])
 

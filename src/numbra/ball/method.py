@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from numbra.ball.decision import UNFITTED, Rules
+from numbra.ball.decision import Rules
+from numbra.ball.features import UNFITTED
 from numbra.errors import UsageError
 from numbra.model.cnn import OnnxRecognizer, model_with, shipped_model
 from numbra.model.networks import Networks
@@ -41,7 +42,6 @@ def method_for(
     is_cnn = isinstance(recognizer, OnnxRecognizer)
     model = model_with("judge", recognizer)
     calibration = (model if is_cnn else recognizer).calibration  # that of format 1 was fitted to another decision
-    rules = Rules(
-        numbers, calibration.ball_weights or UNFITTED, calibration.ball_threshold if threshold is None else threshold
-    )
+    weights = UNFITTED | calibration.ball_weights  # an earlier release did not fit every feature
+    rules = Rules(numbers, weights, calibration.ball_threshold if threshold is None else threshold)
     return Method(recognizer, model.networks, is_cnn, rules, nearest)

@@ -2,29 +2,22 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from numbra.ball.decision import UNFITTED, Verdict
-from numbra.ball.method import Method
-from numbra.ball.pipeline import trace_ball
-from numbra.datasets.ball.cases import harsh_case, is_misprint
-from numbra.datasets.ball.make import Make, load_makes
-from numbra.datasets.ball.mixture import Mixture
-from numbra.datasets.ball.stage import Scene
+from numbra.ball.features import UNFITTED
 from numbra.datasets.fonts.catalogue import Fonts
-from numbra.datasets.labels import Case
 from numbra.datasets.sudoku.puzzles import random_puzzle
 from numbra.datasets.sudoku.sheets import UNLABELLED, sheet_case
+from numbra.evaluation.trials import Trial
 from numbra.frontend.arrays import Array
 from numbra.frontend.image import Photo
 from numbra.frontend.sudoku.content import Role
 from numbra.frontend.sudoku.grid import GridOutline
 from numbra.frontend.sudoku.sheet import read_sheet
 from numbra.model.recognizer import Scores
-from numbra.results import BallReading
+from numbra.odds import sigmoid
 from numbra.sudoku.cells import judge_cells
 from numbra.sudoku.decision import UNFITTED as PAGE_UNFITTED
 from numbra.sudoku.decision import decide
@@ -33,60 +26,7 @@ from numbra.sudoku.orientation import score_glyphs
 
 MAX_SURE_CELL_ERROR = 3e-4
 PUZZLES = 20  # they are slow to make, and each is drawn in many styles
-MIRRORED_SHARE = 0.1
 PULL = 3.0  # towards the unfitted weights, in balls: enough to carry a short run that has no errors
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One ball's reading, with its features. `truth` is the number that it may be called as, if any."""
-
-    reading: BallReading
-    verdict: Verdict | None
-    truth: int | None
-    mirrored: bool = False
-
-    @property
-    def wrong(self) -> bool:
-        return self.reading.accepted and self.reading.number != self.truth
-
-
-def try_scene(method: Method, scene: Scene, mirrored: bool = False) -> Trial:
-    """Read a scene, whose truth is that of the ball that the reader settles on."""
-    trace = trace_ball([np.ascontiguousarray(frame[:, :: -1 if mirrored else 1]) for frame in scene.exposures], method)
-    truth = None
-    if scene.balls:
-        centre = trace.view.outline.centre if trace.view else scene.balls[scene.main].centre
-        centre = scene.owners.shape[1] - 1 - centre.conjugate() if mirrored and trace.view else centre
-        ball = min(scene.balls, key=lambda placed: abs(placed.centre - centre)).ball
-        truth = ball.number if ball.legend is None else None
-    return Trial(trace.reading, trace.view.verdict if trace.view else None, truth, mirrored)
-
-
-def harsh_scene(fonts: Fonts, seed: int, index: int) -> Scene:
-    """Return a harsh ball in a rig, of each built-in make in turn."""
-    makes = _built_in()
-    return harsh_case(makes[index % len(makes)], fonts, np.random.default_rng([seed, index]))
-
-
-@cache
-def _built_in() -> tuple[Make, ...]:
-    return tuple(load_makes(["all"]).values())
-
-
-def run_trial(method: Method, mixture: Mixture, fonts: Fonts, seed: int, index: int) -> Trial:
-    """Read a harsh ball or a scene of any kind, in turn. Some are mirrored, or have no number."""
-    rng = np.random.default_rng([seed, index])
-    scene = mixture.scene(rng) if index % 2 else harsh_scene(fonts, seed + 1, index // 2)
-    while scene.balls and is_misprint(scene):
-        scene = mixture.scene(rng)
-    tells = bool(scene.balls) and not set(scene.ball.text) <= set("018")  # a mirror leaves those digits as they are
-    return try_scene(method, scene, tells and rng.random() < MIRRORED_SHARE)
-
-
-def try_case(method: Method, case: Case) -> Trial:
-    trace = trace_ball(list(case.paths), method)
-    return Trial(trace.reading, trace.view.verdict if trace.view else None, int(case.label) if case.label else None)
 
 
 def least_safe_threshold(trials: Sequence[Trial], allowed: float) -> float:
@@ -143,7 +83,7 @@ def fit_logistic(cases: Sequence[tuple[dict[str, float], bool]], start: dict[str
 
     weights = prior.astype(float)
     for _ in range(25):  # Newton steps, each shortened to the length that does best
-        belief = (1 + np.tanh(terms @ weights / 2)) / 2
+        belief = sigmoid(terms @ weights)
         curvature = (terms.T * belief * (1 - belief)) @ terms + PULL * np.eye(len(names))
         step = np.linalg.solve(curvature, terms.T @ (right - belief) - PULL * (weights - prior))
         weights = min((weights + step / 2**halvings for halvings in range(10)), key=cost)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from numbra.ball.calling import is_fit_to_call
 from numbra.ball.decision import Rules
 from numbra.frontend.ball.outline import Outline, overlap
 from numbra.results import Code
@@ -101,7 +102,9 @@ class Decider:
         if ball.read:
             likely = steady_guess(track.readings) if self._has_just_changed(ball) else None
             self._read_again(ball, ball.read, sure or likely or ball.read)
-        elif sure := sure or ball.poses.pooled(self._rules):
+        elif sure and self._is_fit_to_call(sure):
+            self._identify(ball, sure)
+        elif sure := ball.poses.pooled(self._rules) or sure:
             self._identify(ball, sure)
         else:
             self._leave_unread(ball)
@@ -148,11 +151,16 @@ class Decider:
         elif ball.has_arrived and memory.stage.is_behind(ball.place) and not before:
             reason = f"a ball reads {number}, but lies much further back than those that were shown"
             self._refuse(ball, sure.refused(Code.UNSURE, reason))
+        elif not self._is_fit_to_call(sure):
+            self._leave_unread(ball)
         else:
             was_guessed = before is not None and (before.guess == number or is_half(before.guess, number))
             if before and before.status in UNREAD and was_guessed:  # it was turned out of sight
                 ball.take_over(before)
             self._call(ball, sure)
+
+    def _is_fit_to_call(self, sure: Read) -> bool:
+        return is_fit_to_call(sure.reading, self._rules.threshold)
 
     def _read_again(self, ball: Ball, read: Read, sure: Read) -> None:
         """Take in a ball that has its number. Another number on the same track needs more than the usual confidence."""

@@ -90,4 +90,4 @@ class Poses:
         others = [pose for pose in self.likely if pose.reading.accepted and pose.number != self.clearest.number]
         if others:
             return disagreement(self.clearest, others[0].number)
-        return self.clearest.refused(Code.UNSURE, f"the best guess, {self.clearest.number}, was not steady")
+        return self.clearest.refused(Code.UNSURE, f"the best guess, {self.clearest.number}, is not sure enough to call")

@@ -1,0 +1,15 @@
+"""What a call in a game needs beyond an accepted reading: a hold costs seconds, and a wrong call costs money."""
+
+from numbra.results import BallReading
+
+SUPPORTING = 2.0  # the evidence from which a second print bears the first out
+ONE_PRINT_DOUBT = 0.25  # of the doubt that the threshold allows: no further look gets past damage to the only print
+
+
+def rests_on_one_print(reading: BallReading) -> bool:
+    return sum(seen.evidence > SUPPORTING for seen in reading.prints) < 2
+
+
+def is_fit_to_call(reading: BallReading, threshold: float) -> bool:
+    """Return whether an accepted reading has a second print, or is sure enough without one."""
+    return not rests_on_one_print(reading) or 1 - reading.confidence <= ONE_PRINT_DOUBT * (1 - threshold)
