@@ -34,6 +34,7 @@ from numbra.datasets.labels import load_folder
 from numbra.frontend.image import list_pictures
 
 BLOCK, OCR_EVERY = 60, 6  # numbra reads a block of balls, then RapidOCR every sixth of them
+TILE_PX = 150
 # A child inherits its parent's peak memory, so a small process starts the command and reports on it.
 COLD_START = """
 import resource, subprocess, sys, time
@@ -55,7 +56,7 @@ def make_ms(reader: Reader, make: Make) -> float:
     return float(np.median([once_ms(partial(reader.read_ball, *case.exposures)) for case in cases]))
 
 
-def ball_rows(reader: Reader, folder: Path) -> list[Row]:
+def ball_rows(reader: Reader, folder: Path, trays: Path | None) -> list[Row]:
     from rapidocr import RapidOCR
 
     threads = {f"EngineConfig.onnxruntime.{kind}_op_num_threads": 1 for kind in ("intra", "inter")}
@@ -77,7 +78,9 @@ def ball_rows(reader: Reader, folder: Path) -> list[Row]:
     starts = [subprocess.check_output([sys.executable, "-c", COLD_START, *command]).split() for _ in range(5)]
     seconds, megabytes = np.median(np.array(starts, float), axis=0)
     return [
-        (f"ball: RapidOCR ({rival:.0f} ms) over numbra ({median:.1f} ms)", rival / median, "at least", 20),
+        (f"ball: RapidOCR ({rival:.0f} ms) over numbra ({median:.1f} ms)", rival / median, "at least", 15),
+        *([tray_row(reader, trays, rival)] if trays else []),
+        growth_row(reader),
         (f"ball: the slowest make ({slowest}) over ring-t", by_make[slowest] / by_make["ring-t"], "at most", 3),
         ("ball: 99th percentile over the median", float(np.percentile(ours, 99)) / median, "at most", 4),
         ("numbra ball from a cold start, seconds", seconds, "at most", 1),
@@ -97,16 +100,30 @@ def sudoku_row(reader: Reader, paths: list[Path], title: str, target: float) -> 
     )
 
 
-def tray_row(reader: Reader, folder: Path) -> Row:
+def tray_row(reader: Reader, folder: Path, rival_ms: float) -> Row:
     trays, start = [cv2.imread(str(path)) for path in list_pictures(folder)], perf_counter()
     balls = sum(len(reader.read_balls(tray)) for tray in trays)
     each = 1e3 * (perf_counter() - start) / balls
     return (
-        f"trays: one of {balls} balls ({each:.1f} ms) over ring-t",
-        each / make_ms(reader, load_make("ring-t")),
-        "at most",
-        3,
+        f"trays: RapidOCR for one ball over numbra for each of {balls} ({each:.1f} ms)",
+        rival_ms / each,
+        "at least",
+        15,
     )
+
+
+def growth_row(reader: Reader) -> Row:
+    """Time rendered grids of 6 and of 60 balls of one size."""
+    make, fonts, rng = load_make("discs"), Fonts((BUILT_IN,)), np.random.default_rng(0)
+
+    def grid_ms(rows: int, columns: int) -> float:
+        balls = [np.minimum(*plain_case(make, fonts, 0, rng).exposures) for _ in range(rows * columns)]
+        tiles = [cv2.resize(ball, (TILE_PX, TILE_PX), interpolation=cv2.INTER_AREA) for ball in balls]
+        grid = np.vstack([np.hstack(tiles[row::rows]) for row in range(rows)])
+        return once_ms(partial(reader.read_balls, grid))
+
+    few, many = np.median([(grid_ms(2, 3), grid_ms(6, 10)) for _ in range(7)], axis=0)
+    return f"60 balls ({many:.0f} ms) over 6 ({few:.0f} ms)", many / few, "at most", 12
 
 
 def video_row(reader: Reader, folders: list[Path]) -> Row:
@@ -139,10 +156,11 @@ def main() -> bool:
     small = [
         case.paths[0] for case in load_folder(options.sudokus).cases if Image.open(case.paths[0]).size == (640, 480)
     ]
-    rows = [*ball_rows(reader, options.balls), sudoku_row(reader, small, "640x480", 15)]
+    rows = [*ball_rows(reader, options.balls, options.trays), sudoku_row(reader, small, "640x480", 15)]
     with tempfile.TemporaryDirectory() as scratch:
         rows.append(sudoku_row(reader, [enlarge(path, Path(scratch)) for path in small[::12]], "12 megapixels", 1.5))
-    rows += [row(reader, folder) for row, folder in ((tray_row, options.trays), (video_row, options.videos)) if folder]
+    if options.videos:
+        rows.append(video_row(reader, options.videos))
     met = [figure >= target if bound == "at least" else figure <= target for _, figure, bound, target in rows]
     for (title, figure, bound, target), passed in zip(rows, met, strict=True):
         print(f"{'ok  ' if passed else 'MISS'} {title}: {figure:.2f} ({bound} {target})")

@@ -63,7 +63,7 @@ class Networks:
 
     def finder(self, fans: Array) -> PoseVotes:
         direction, presence, along, across, log_height = self.run("finder", fans).astype(float).transpose(2, 0, 1)
-        return PoseVotes(2 * presence.mean(1), direction, along + 1j * across, log_height)
+        return PoseVotes(presence.sum(1) * (2 / presence.shape[1]), direction, along + 1j * across, log_height)
 
     def digits(self, crops: Crops) -> Array:
         """Return the logits of each crop's class. There may be no crops."""

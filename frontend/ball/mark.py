@@ -13,16 +13,15 @@ ALONG = np.array([-0.4, -0.33, -0.26, -0.19, 0.19, 0.26, 0.33, 0.4])  # clear of
 CLEARANCE = 4  # depths: paper must show within this many on both sides of a bar
 CLEAR_BAR = 0.5  # of the print's full ink
 _TURNS = np.exp(1j * np.radians(ANGLES_DEG))
-_PLACES = (_TURNS[:, None, None] * (ALONG + 1j * DEPTHS[:, None]) * FLAT_DIGIT_PX + MIDDLE * (1 + 1j)).astype(
-    np.complex64
-)
+_TEMPLATE = _TURNS[:, None] * (ALONG[:, None, None] + 1j * DEPTHS)  # along the bar, angle, depth
+_PLACES = (_TEMPLATE * FLAT_DIGIT_PX + MIDDLE * (1 + 1j)).astype(np.complex64).reshape(len(ALONG), -1)
 
 
 def bar_angle(ink: Array) -> float | None:
     """Return the degrees by which the bar of a `flat_ink` is turned clockwise, or None if it has no clear, wide bar."""
-    lines = sample(ink, _PLACES.reshape(-1, len(ALONG))).reshape(len(ANGLES_DEG), len(DEPTHS), -1)
-    level = lines.mean(2)
-    ridge = lines.min(2)[:, CLEARANCE:-CLEARANCE] - np.maximum(level[:, : -2 * CLEARANCE], level[:, 2 * CLEARANCE :])
+    lines = sample(ink, _PLACES).reshape(_TEMPLATE.shape)
+    level = lines.sum(0) / len(ALONG)
+    ridge = lines.min(0)[:, CLEARANCE:-CLEARANCE] - np.maximum(level[:, : -2 * CLEARANCE], level[:, 2 * CLEARANCE :])
     if ridge.max() < CLEAR_BAR * ink[FLAT_PX // 4 : -FLAT_PX // 4, FLAT_PX // 4 : -FLAT_PX // 4].max():
         return None
     # A thick bar fits at several angles, so take the middle of those.

@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
+
+Values = TypeVar("Values", float, NDArray[Any])
 
 
-def sigmoid(log_odds: ArrayLike) -> NDArray[np.float64]:
-    return np.asarray((1 + np.tanh(np.divide(log_odds, 2))) / 2)
+def sigmoid(log_odds: Values) -> Values:
+    chance: Values = (1 + np.tanh(log_odds / 2)) / 2
+    return chance
 
 
 def logit(chance: float, most: float) -> float:

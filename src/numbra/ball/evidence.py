@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -29,6 +28,7 @@ from numbra.frontend.crop import stack_crops
 from numbra.model.networks import Networks
 from numbra.model.recognizer import Recognizer
 from numbra.numbers import BINGO, LAST_BINGO_NUMBER, bingo_letter, half_turned
+from numbra.odds import Values
 from numbra.results import PrintReading
 
 TEXTS = (*(f"{number:02}" for number in range(100)), *(str(digit) for digit in range(10)))
@@ -41,12 +41,11 @@ _STARTS = [group.start for group in CLASS_GROUPS]
 _GROUP_OF = np.repeat(np.arange(len(CLASS_GROUPS)), [group.stop - group.start for group in CLASS_GROUPS])
 
 Crops = tuple[list[Grey], list[Grey]]  # a print's digits, each way up
-Chances = TypeVar("Chances", float, Array)
 
 
-def evidence_of(chance: Chances) -> Chances:
+def evidence_of(chance: Values) -> Values:
     """Return -log(1 - chance), so that 0.9 gives 2.3, and 0.999 gives 6.9."""
-    evidence: Chances = -np.log1p(chance * (math.exp(-MOST_EVIDENCE) - 1))
+    evidence: Values = -np.log1p(chance * (math.exp(-MOST_EVIDENCE) - 1))
     return evidence
 
 

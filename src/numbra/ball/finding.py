@@ -15,6 +15,7 @@ FIRST_CIRCLES, LARGE_CIRCLES = 3, 16
 WORTH_CORRECTING, WORTH_READING, BALL, SURE, CERTAIN = 0.05, 0.1, 0.5, 0.99, 0.999  # beliefs
 CORRECTIONS = 3
 SETTLED = 0.035  # in radii: a circle that was moved by less needs no further correction
+SETTLED_IF_CERTAIN = 0.14  # the same for a certain ball, which one correction fits as well as two
 SAME_BALL = 0.2  # in radii
 MOST_ODDS = 9.0  # of a circle: the network is not right more often than this says
 SIZE_ODDS = 2.0  # that a circle gains by being e times as large
@@ -96,7 +97,8 @@ def judge_circles(scene: BallScene, networks: Networks, centres: Array, radii: A
         fit = networks.outline(scene.circles.rings(centres, radii))
         centres, radii = centres + radii * fit.shift, radii * np.exp(np.clip(fit.growth, -0.5, 0.5))
         belief = fit.probability
-        settled = (np.abs(fit.shift) + np.abs(fit.growth) < SETTLED) | (correction == CORRECTIONS - 1)
+        moved = np.abs(fit.shift) + np.abs(fit.growth)
+        settled = (moved < np.where(belief > CERTAIN, SETTLED_IF_CERTAIN, SETTLED)) | (correction == CORRECTIONS - 1)
         kept = _distinct(centres, radii, np.lexsort((-belief, ~(settled & (belief > BALL)))), belief > WORTH_CORRECTING)
         for at in kept[settled[kept]].tolist():
             share = min(max(float(fit.visible[at]), 0), 1)
