@@ -226,6 +226,7 @@ class ScriptedRoom:
         number: int
         reads: int | None
         pose: int = 0
+        confidence: float = 0.9995
 
     def __init__(self):
         self.balls, self.hand_at, self.is_dark = {}, None, False
@@ -246,7 +247,7 @@ class ScriptedRoom:
     def _detect(self, place, ball):
         face = ScriptedFace(ball.reads and (ball.number, ball.pose))
         blank = BallReading(code=Code.NO_PRINT, reason="no print shows")
-        reading = BallReading(guess=ball.reads, confidence=0.9995) if ball.reads else blank
+        reading = BallReading(guess=ball.reads, confidence=ball.confidence) if ball.reads else blank
         return Detection(Outline(place.real, place.imag, 50), face, Read(reading, face))
 
     def wait(self, seconds):

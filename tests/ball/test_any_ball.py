@@ -54,7 +54,14 @@ def test_the_way_that_a_b_faces_tells_a_6_from_a_9(reader, shoot):
 def test_a_lettered_09_and_60_are_not_taken_for_each_other(reader, shoot, letter):
     make = load_make("lettered").model_copy(update={"leading_zero": True, "letter": letter})
     for number in (6, 9, 60):
-        assert {reader.read_ball(*shoot(number, make, seed, 35)).number for seed in range(12)} <= {number, None}
+        readings = [reader.read_ball(*shoot(number, make, seed, 35)) for seed in range(12)]
+        assert {reading.number for reading in readings} <= {number, None}
+        assert sum(reading.guess == number for reading in readings) >= 10
+
+
+def test_a_clear_g_60_is_read_in_a_75_ball_game(shoot):
+    reader = Reader(numbers="1-75")
+    assert [reader.read_ball(*shoot(60, "lettered", seed)).number for seed in range(12)] == [60] * 12
 
 
 def test_a_speck_beside_an_unmarked_number_is_not_taken_for_a_dot(reader, shoot):
@@ -65,16 +72,11 @@ def test_a_speck_beside_an_unmarked_number_is_not_taken_for_a_dot(reader, shoot)
         assert read.count(number) >= 18
 
 
-@pytest.mark.parametrize("name", ["bare", "barcode", "discs"])
+@pytest.mark.parametrize("name", ["bare", "barcode", "discs", "panel", "ring-underline"])
 def test_the_ball_that_stands_out_from_its_neighbours_is_read(reader, name):
     read = [reader.read_ball(*a_47_among_neighbours(name, seed)).number for seed in range(20)]
     assert set(read) <= {47, None}
     assert read.count(47) >= 10
-
-
-@pytest.mark.parametrize(("name", "seed"), [("panel", 605), ("ring-underline", 959)])
-def test_a_neighbour_is_not_read_for_a_middle_ball_that_shows_little_of_its_edge(reader, name, seed):
-    assert reader.read_ball(*a_47_among_neighbours(name, seed)).number in (47, None)
 
 
 @pytest.mark.parametrize("make", ["ring-t", "discs", "lettered", "bare", "light"])

@@ -41,6 +41,19 @@ def test_every_ball_is_read_in_rows_with_its_centre_and_radius(reader, make):
     assert reader.read_ball(tray(make)).code == "several_balls"
 
 
+def test_balls_that_hide_one_another_are_each_listed_with_a_circle_that_fits(reader):
+    stage, rng = Stage(np.full((300, 420, 3), 0.3, np.float32)), np.random.default_rng(0)
+    places = [(complex(60 + 75 * column, 80), 42) for column in range(5)]
+    places += [(complex(85 + 125 * column, 185), 68) for column in range(3)]
+    for seed, (centre, radius) in enumerate(places):
+        ball = Ball(21 + seed, load_make("discs"), BUILT_IN, seed)
+        stage.add(Placed(ball, random_pose(ball, rng, 10), centre, radius), Lighting(1, 0.45, 0.3 - 0.3j))
+    balls = reader.read_balls(expose(cv2.GaussianBlur(stage.light, (0, 0), 0.5), 0.005, rng))
+    assert [complex(*ball.centre) for ball in balls] == pytest.approx([centre for centre, _ in places], abs=6)
+    assert [ball.radius for ball in balls] == pytest.approx([radius for _, radius in places], abs=6)
+    assert [ball.guess for ball in balls] == list(range(21, 29))
+
+
 def test_places_are_in_the_pixels_of_a_picture_that_was_shrunk_to_be_read(reader):
     first = reader.read_balls(cv2.resize(tray("bare"), None, fx=8, fy=8))[0]
     assert (*first.centre, first.radius) == pytest.approx((563, 563, 8 * RADIUS), abs=30)

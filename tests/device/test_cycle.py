@@ -123,11 +123,19 @@ def test_fast_mode_wants_a_second_look_if_one_is_barely_sure_or_two_guesses_diff
 
 
 def test_two_sure_looks_at_a_lone_print_do_not_outweigh_as_many_unsure_ones():
-    lone = BallReading(guess=7, confidence=0.99, prints=(PrintReading("7", 20, 4),))
+    lone = BallReading(guess=7, confidence=0.996, prints=(PrintReading("7", 20, 4),))
     unsure = replace(lone, confidence=0.9, code=Code.UNSURE)
     assert conclude([unsure, lone, lone], 2).number == 7
     assert conclude([unsure, unsure, lone, lone], 2) is None
     assert conclude([unsure, unsure, lone, replace(lone, prints=lone.prints * 2)], 2).number == 7
+
+
+def test_looks_that_all_rest_on_one_print_need_a_quarter_of_the_usual_doubt():
+    lone = BallReading(guess=7, confidence=0.99, prints=(PrintReading("7", 20, 4),))
+    assert conclude([lone] * 5, 1) is None
+    assert conclude([lone] * 5, 1, threshold=0.95).number == 7
+    assert conclude([lone, replace(lone, confidence=0.996)], 1).number == 7
+    assert conclude([lone, replace(lone, prints=lone.prints * 2)], 1).number == 7
 
 
 def test_a_dead_roller_gives_no_second_opinion(hall):

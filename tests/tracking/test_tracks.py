@@ -95,6 +95,21 @@ def test_a_half_is_another_ball_only_if_it_was_seen_to_come(verdicts, scripted_r
     assert [ball.number for ball in verdicts(acts(room, lambda ball: room.cover(1, ball)))] == [first, None]
 
 
+@pytest.mark.parametrize(("confidence", "turns", "called"), [(0.996, 0, 47), (0.99, 0, None), (0.99, 1, 47)])
+def test_one_print_is_called_only_if_it_is_very_sure_or_is_seen_in_two_poses(
+    verdicts, scripted_room, confidence, turns, called
+):
+    def acts(room):
+        yield from room.wait(1)
+        yield from room.roll_in(room.Thing(47, 47, confidence=confidence))
+        yield from room.wait(1)
+        for _ in range(turns):
+            yield from room.turn(47)
+        yield from room.wait(1)
+
+    assert [(ball.guess, ball.number) for ball in verdicts(acts(scripted_room))] == [(47, called)]
+
+
 def test_a_ball_is_called_though_a_spare_ball_in_view_has_its_number(verdicts, scripted_room):
     def acts(room):
         room.balls[room.SPARE] = room.Thing(45, 45)
