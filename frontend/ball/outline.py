@@ -36,9 +36,12 @@ class Outline:
     def centre(self) -> complex:
         return complex(self.x, self.y)
 
+    def touches(self, other: "Outline") -> bool:
+        return abs(self.centre - other.centre) < self.radius + other.radius
+
     def crosses(self, other: "Outline") -> bool:
         """Return whether two circles share some of the picture, but are too far apart to be one ball."""
-        return abs(self.centre - other.centre) < self.radius + other.radius and not overlap(self, other)
+        return self.touches(other) and not overlap(self, other)
 
     def radii_from(self, other: "Outline") -> float:
         """Return how far another circle is from this one in place and size together, in the other's radii."""

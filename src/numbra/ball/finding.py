@@ -16,7 +16,7 @@ WORTH_CORRECTING, WORTH_READING, BALL, SURE, CERTAIN = 0.05, 0.1, 0.5, 0.99, 0.9
 CORRECTIONS = 3
 SETTLED = 0.035  # in radii: a circle that was moved by less needs no further correction
 SETTLED_IF_CERTAIN = 0.14  # the same for a certain ball, which one correction fits as well as two
-SAME_BALL = 0.2  # in radii
+SAME_BALL, OTHER_BALL = 0.2, 0.35  # in radii, of place and size together
 MOST_ODDS = 9.0  # of a circle: the network is not right more often than this says
 SIZE_ODDS = 2.0  # that a circle gains by being e times as large
 LARGER = 1.3  # in radii
@@ -123,6 +123,17 @@ def other_fits(ball: Outline, outlines: list[Outline], balls: list[Outline]) -> 
     near = [other for other in outlines if other.belief > WORTH_READING and overlap(ball, other) and other != ball]
     own = [other for other in near if not any(overlap(each, other) for each in balls if each != ball)]
     return sorted(own, key=lambda other: -other.belief)
+
+
+def runners_up(outlines: list[Outline], balls: list[Outline]) -> list[Outline]:
+    """Return the best of the circles that lost to a doubtful one among the `balls`, which may have swallowed them."""
+    doubtful = [ball for ball in balls if ball.belief <= SURE]
+    lost = [other for other in outlines if any(overlap(other, ball) for ball in doubtful)]
+    return choose_balls([other for other in lost if not any(_is_taken(other, ball) for ball in balls)], WORTH_READING)
+
+
+def _is_taken(circle: Outline, ball: Outline) -> bool:
+    return overlap(circle, ball) if ball.belief > SURE else circle.radii_from(ball) < OTHER_BALL
 
 
 def choose_balls(outlines: list[Outline], least: float) -> list[Outline]:

@@ -5,17 +5,19 @@ from dataclasses import dataclass, field, replace
 
 from numbra.ball.finding import (
     BALL,
+    SURE,
     WORTH_READING,
     choose_balls,
     find_all_outlines,
     find_main_outlines,
     main_ball,
     other_fits,
+    runners_up,
 )
 from numbra.ball.method import Method
 from numbra.ball.search import BallView, search
 from numbra.frontend.arrays import Picture
-from numbra.frontend.ball.outline import Outline
+from numbra.frontend.ball.outline import Outline, overlap
 from numbra.frontend.ball.rolling import ink_has_moved
 from numbra.frontend.ball.scene import BallScene
 from numbra.frontend.ball.sphere import Pose
@@ -83,10 +85,26 @@ def trace_balls(sources: list[Source], method: Method) -> list[BallTrace]:
     outlines = find_all_outlines(scene, method.networks)
     balls = choose_balls(outlines, WORTH_READING)
     traces = dict(zip(balls, trace_outlines(scene, balls, outlines, balls, method), strict=True))
+    sure = [ball for ball in balls if ball.belief > SURE]
+    for view in search(scene, runners_up(outlines, balls), sure, method):
+        if _shows_another_ball(view, traces):
+            traces = {
+                ball: seen for ball, seen in traces.items() if seen.reading.accepted or not overlap(ball, view.outline)
+            }
+            traces[view.outline] = _trace(scene, view, balls, method)
     found = [ball for ball, trace in traces.items() if is_ball(ball, trace.reading)]
     if not any(trace.reading.accepted for trace in traces.values()) and scene.is_empty():
         return []
     return [traces[ball] for ball in _in_reading_order(found)]
+
+
+def _shows_another_ball(view: BallView, known: dict[Outline, BallTrace]) -> bool:
+    """Return whether a circle reads as a number, which no circle that it touches has read in whole or in part."""
+    touching = [trace.reading for ball, trace in known.items() if view.outline.touches(ball) and trace.reading.accepted]
+    own = str(view.verdict.reading.number)
+    return view.verdict.reading.accepted and not any(
+        own in str(other.number) or str(other.number) in own for other in touching
+    )
 
 
 def is_ball(circle: Outline, reading: BallReading) -> bool:
@@ -102,9 +120,8 @@ def trace_outlines(
     views = dict(zip(wanted, search(scene, wanted, balls, method), strict=True))
     unread = [ball for ball, view in views.items() if view.verdict.reading.code in UNREAD]
     spare = [(ball, other) for ball in unread for other in other_fits(ball, outlines, balls)[:OTHER_OUTLINES]]
-    if spare:
-        for (ball, _), view in zip(spare, search(scene, [other for _, other in spare], balls, method), strict=True):
-            views[ball] = max(views[ball], view, key=lambda view: view.verdict.reading.confidence)
+    for (ball, _), view in zip(spare, search(scene, [other for _, other in spare], balls, method), strict=True):
+        views[ball] = max(views[ball], view, key=lambda view: view.verdict.reading.confidence)
     return [_trace(scene, view, balls, method) for view in views.values()]
 
 

@@ -49,9 +49,9 @@ class BallView:
 def search(scene: BallScene, balls: Sequence[Outline], others: Sequence[Outline], method: Method) -> list[BallView]:
     """Return a view of each of `balls`. Some of the `others` in the picture may be in front of them."""
     views = [BallView(scene.unwarp(ball), _in_front_of(ball, others)) for ball in balls]
-    _search_ink(views, False, method, scene.watch)
-    if unread := [view for view in views if not _has_shown_its_ink(view)]:
-        _search_ink(unread, True, method, scene.watch)
+    for light in (False, True):
+        if unread := [view for view in views if not _has_shown_its_ink(view)]:
+            _search_ink(unread, light, method, scene.watch)
     return views
 
 
