@@ -73,7 +73,7 @@ def run_shard(folder: Path, fonts: Fonts, seed: int, any_print: bool, shard: int
         while not finding and len(looks) <= ReadingSettings().max_rolls:
             looks.append(photograph(ball, pose_of(ball, any_print, rng), shot, rng))
             readings.append(reader.read_ball(*looks[-1]))
-            finding = conclude(readings, agreeing=1)
+            finding = conclude(readings, agreeing=1, threshold=reader.threshold)
         right = finding and finding.number == ball.number
         outcome = "right" if right else "wrong" if finding and (finding.empty or finding.number is not None) else "held"
         counts.update(["balls", outcome, *["first_look"] * (len(looks) == 1)])

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -19,7 +18,7 @@ from numbra.datasets.ball.mixture import Mixture
 from numbra.datasets.fonts.catalogue import Fonts
 from numbra.datasets.labels import Case
 from numbra.evaluation import calibration
-from numbra.evaluation.trials import Trial, harsh_scene, run_trials, try_case, try_scene
+from numbra.evaluation.trials import Trial, harsh_scene, run_trial, try_case, try_scene
 from numbra.export.samples import SEED, Labelled
 from numbra.model.cnn import OnnxRecognizer, shipped_model
 from numbra.model.recognizer import Calibration
@@ -116,9 +115,9 @@ def _read_pictures(progress: Progress, title: str, method: Method, pictures: lis
 def _fit_balls(recognizer: OnnxRecognizer, evidence: Evidence, progress: Progress) -> dict[str, float]:
     fonts, method = evidence.fonts, _method(recognizer, UNFITTED, ALL_NUMBERS)
     mixture = Mixture(fonts.favouring(evidence.own_fonts) if evidence.own_fonts else fonts, [*evidence.makes.values()])
-    scenes = _each(progress, "Calibrating", partial(run_trials, method, mixture, fonts, SEED), evidence.balls)
+    rendered = _each(progress, "Calibrating", partial(run_trial, method, mixture, fonts, SEED), evidence.balls)
     own = _read_pictures(progress, "Reading your pictures", method, evidence.pictures)
-    return calibration.fit_weights(chain(*scenes, own))
+    return calibration.fit_weights(rendered + own)
 
 
 def _fit_pages(recognizer: OnnxRecognizer, evidence: Evidence, progress: Progress) -> dict[str, float]:

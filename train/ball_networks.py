@@ -76,7 +76,7 @@ BALL_NETWORKS = {
         warming=0.15,
     ),
     "judge": Network(
-        diets=(Diet(Source.SCENES, 0.25, 50), Diet(Source.SEARCHED_SCENES, 0.75, 50)),
+        diets=(Diet(Source.SCENES, 0.25, 80), Diet(Source.SEARCHED_SCENES, 0.75, 80)),
         vary=ball_variation.vary_views,
         loss=judge_loss,
         hits=hits.judge_hits,

@@ -97,8 +97,7 @@ def is_misprint(scene: Scene) -> bool:
     Its mark is then on the wrong side, or it has lost a digit and has no ring or disc to show the gap.
     """
     placed, make = scene.balls[scene.main], scene.ball.make
-    bare = make.ring == "none" and make.disc_colour == "ball"
-    if not (scene.ball.flipped or (bare and scene.ball.lost is not None)):
+    if not (scene.ball.flipped or (not make.is_framed and scene.ball.lost is not None)):
         return False
     others = (placed.project(index, np.zeros(1, complex)) for index in range(1, make.prints))
     return not any(scene.shows(0, place)[0] and facing[0] > 0.5 for place, facing in others)

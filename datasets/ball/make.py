@@ -66,6 +66,11 @@ class Make(Settings):
     ring_colour: Colour = "#151515"
     ink_colour: Colour = "#151515"
 
+    @property
+    def is_framed(self) -> bool:
+        """Whether a ring or a disc surrounds the digits. Without one, nothing shows that a digit is missing."""
+        return self.ring != "none" or self.disc_colour != "ball"
+
 
 def make_names() -> list[str]:
     return sorted(path.stem for path in MAKES_FOLDER.glob("*.toml"))

@@ -148,6 +148,9 @@ class Samples:
                 spread = 0.03 if rng.random() < 0.4 else 0.09
                 pose = true.pose.moved(self._noise(spread), self._noise(spread))
                 self._add_view(sphere, pose, true.light, true.labels(pose))
+            if true.clarity > CLEAR and true.kind is Kind.PART:  # as it is seen once it is taken for a lone digit
+                pose = true.clearest_glyph.moved(self._noise(0.03), self._noise(0.03))
+                self._add_view(sphere, pose, true.light, true.labels(pose))
 
     def _guesses(self, proposals: Proposals) -> list[Pose]:
         """Return a pose on a random piece of ink, for want of a trained finder."""

@@ -18,6 +18,7 @@ from numbra.numbers import BINGO, bingo_letter, half_turned
 FURTHEST = np.cos(np.radians(72))  # a print that faces the camera less than this is not one to find
 HIDDEN = np.cos(np.radians(80))
 WHOLE = 0.7  # the share of each digit that must show; the judge learns how far to trust what it then reads
+PITCH = 0.72  # from a digit's middle to that of the next, in digit heights
 UNLABELLED = -1
 JUNK_LABEL: tuple[float, ...] = (Kind.JUNK, *(UNLABELLED,) * 4, *(np.nan,) * 7)
 _DIGIT_PX = 14
@@ -45,6 +46,12 @@ class TruePrint:
     @property
     def clarity(self) -> float:
         return max(self.clarities)
+
+    @property
+    def clearest_glyph(self) -> Pose:
+        """The pose that a print of that glyph alone would have."""
+        left, right = self.spans[self.clarities.index(self.clarity)]
+        return self.pose.moved((left + right) / 2, 0)
 
     def residual(self, pose: Pose) -> tuple[complex, complex, bool]:
         """Return the shift and change that take a pose to this one or to its half turn, and whether to the latter."""
@@ -110,6 +117,8 @@ def true_prints(scene: Scene, index: int, sphere: Sphere) -> list[TruePrint]:
             continue
         edges = pose.from_map(points[3:]).real.reshape(-1, 2).tolist()
         kind = _kind(ball.text, len(art.spans), shown)
+        if kind is Kind.NUMBER and _may_have_lost_a_digit(scene, index, number):
+            kind = Kind.PART
         lettered = ball.make.letter and kind is Kind.NUMBER
         letter = BINGO.index(bingo_letter(int(ball.text))) if lettered else NO_LETTER
         mark = art.marked * (-1 if ball.flipped and number == 0 else 1)
@@ -118,6 +127,19 @@ def true_prints(scene: Scene, index: int, sphere: Sphere) -> list[TruePrint]:
         clarities = tuple(_clarities(art, judges_view(sphere, pose, light, _FLAT), spans))
         prints.append(TruePrint(pose, spans, ball.text, kind, mark, letter, light, art.plain_one, clarities))
     return prints
+
+
+def _may_have_lost_a_digit(scene: Scene, index: int, number: int) -> bool:
+    """Return whether something hides the place beside a lone digit, and no ring or disc shows that it is empty."""
+    placed = scene.balls[index]
+    art = placed.ball.artwork(number)
+    if len(art.spans) > 1 or placed.ball.make.is_framed:
+        return False
+    height, middle = art.bottom - art.top, sum(art.spans[0]) / 2
+    beside = middle + height * (np.array([[-PITCH], [PITCH]]) + (_ACROSS - 0.5) / 2)
+    places, facing = placed.project(number, beside + 1j * (art.top + height * _DOWN))
+    is_covered = ~scene.shows(index, places) & (facing > HIDDEN)
+    return bool(is_covered.mean(1).max() > 0.5)
 
 
 def _clarities(art: Artwork, flat: Grey, spans: tuple[tuple[float, float], ...]) -> Iterator[float]:

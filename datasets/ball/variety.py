@@ -83,7 +83,7 @@ def random_make(rng: np.random.Generator) -> Make:
         "mark": "none" if letter and (place == "below" or rng.random() < 0.8) else mark.replace("_", "-"),
         "marked": "all" if mark in ("T", "barcode") or rng.random() < 0.45 else "ambiguous",
         "letter": letter and place,
-        "leading_zero": style != "pool" and rng.random() < 0.15,
+        "leading_zero": style != "pool" and rng.random() < 0.15 and (letter or mark != "none"),
         "plain_one": rng.random() < (0.5 if style == "pool" else 0.12),
         "slant": rng.uniform(0.08, 0.28) if rng.random() < 0.1 else 0,
         "stripe": rng.random() < (0.8 if style == "pool" else 0.03),
@@ -141,13 +141,12 @@ def any_ball(make: Make, fonts: tuple[Font, ...], numbers: tuple[int, ...], rng:
     font = pick(fonts, rng).restyled(rng)
     ball = Ball(number, make, font, int(rng.integers(2**31)), wear=rng.random() * (rng.random() < 0.3))
     ball = replace(ball, specked=rng.random() < (SPECKED_SHARE if half_turned(ball.text) else SPECKED_SHARE / 6))
-    framed = make.ring != "none" or make.disc_colour != "ball"  # otherwise nothing can show that a digit is missing
     if chance < 0.045:
         return replace(ball, legend=str(rng.integers(100, 200 if rng.random() < 0.6 else 1000)))
     if chance < 0.09:
         return replace(ball, legend="".join(pick(tuple(LETTERS), rng) for _ in range(pick((1, 1, 2, 2, 3), rng))))
     if chance < 0.11:
         return replace(ball, legend="")
-    if chance < 0.21 and number > 9 and framed:
+    if chance < 0.21 and number > 9 and make.is_framed:
         return replace(ball, lost=int(rng.integers(2)))
     return replace(ball, flipped=chance > 0.94 and make.prints == 12 and not make.letter)

@@ -13,7 +13,6 @@ from numbra.device.hardware.empty_pockets import EmptyPockets
 from numbra.device.journal.journal import Journal
 from numbra.device.journal.pictures import Pictures
 from numbra.errors import HardwareError, ImageError
-from numbra.model.recognizer import Calibration
 from numbra.reader import Reader
 from numbra.results import BallReading, Code
 
@@ -31,7 +30,7 @@ class Finding:
     reason: str = ""
 
 
-def conclude(readings: list[BallReading], agreeing: int, threshold: float = Calibration.ball_threshold) -> Finding | None:
+def conclude(readings: list[BallReading], agreeing: int, threshold: float) -> Finding | None:
     """Return what the looks so far settle, or None if another is needed."""
     accepted = [reading for reading in readings if reading.accepted]
     numbers = sorted({reading.number or 0 for reading in accepted})

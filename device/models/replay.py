@@ -102,9 +102,10 @@ def _learned_pictures(reader: Reader) -> set[str]:
 def _number(ball: PastBall, traces: list[BallTrace], settings: ReadingSettings) -> int | None:
     """Decide as a carousel does. Where a station would have looked again, the looks that are sure stand for that."""
     readings = [trace.reading for trace in traces]
+    threshold = traces[0].method.rules.threshold
     if len(ball.looks[0]) == 2:
         for count in range(1, len(readings) + 1):
-            if finding := conclude(readings[:count], settings.agreeing_looks):
+            if finding := conclude(readings[:count], settings.agreeing_looks, threshold):
                 return finding.number
     sure = {reading.number for reading in readings if reading.accepted}
     return sure.pop() if len(sure) == 1 and not ball.ran_out else None

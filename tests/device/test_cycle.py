@@ -5,10 +5,14 @@ import pytest
 from numbra import BallReading, Code, Reader
 from numbra.datasets.labels import load_folder
 from numbra.device.config import GameSettings, ReadingSettings
-from numbra.device.game.inspector import conclude
+from numbra.device.game import inspector
 from numbra.device.simulator.simulation import Simulation
 from numbra.errors import RefusedError
 from numbra.results import PrintReading
+
+
+def conclude(readings, agreeing, threshold=0.98):
+    return inspector.conclude(readings, agreeing, threshold)
 
 
 def test_a_ball_is_announced_when_it_reaches_the_broadcast_pocket(hall):

@@ -75,14 +75,9 @@ class Judged:
         return self.kinds[Kind.JUNK] < 0.5
 
     @property
-    def unmarked(self) -> float:
-        """The chance that the print has neither a mark nor a letter."""
-        return float(self.classes[:, MARK.start + Mark.NONE].sum()) / 2
-
-    @property
-    def unlettered(self) -> float:
-        """The chance that the print has no letter."""
-        return float(self.classes[:, LETTER.stop - 1].sum()) / 2
+    def marked(self) -> float:
+        """The chance that the print has a mark or a letter, even if it is unclear which way up that says."""
+        return 1 - float(self.classes[:, MARK.start + Mark.NONE].sum()) / 2
 
     @cached_property
     def mark_odds(self) -> float:

@@ -4,31 +4,28 @@ import math
 from collections.abc import Sequence
 
 from numbra.ball.evidence import LEGIBLE, MOST_EVIDENCE, TEXTS, PrintEvidence, evidence_of
-from numbra.frontend.ball.judgement import Kind
+from numbra.frontend.ball.judgement import KIND, Kind
 from numbra.frontend.ball.outline import Outline
 from numbra.numbers import LAST_BINGO_NUMBER
 from numbra.odds import logit
 
 FAR_DEG = (50, 75)  # over these tilts a print loses its say against the others: at the limb, half of it may be hidden
-NO_NUMBERS = (Kind.MIRRORED, Kind.THREE_DIGITS, Kind.LETTERS)
-AMPLE_PX = 40  # a digit that is taller than this is no clearer for it
 UNFITTED = {  # the weights for a recognizer that has none fitted to it, and the start of a fit
     "base": 1.0,
     "clearest print": 1.0,
+    "the judge alone": 0.0,
+    "no digit missing": 0.0,
     "second print": 1.8,
-    "further prints": 0.7,
     "another number": -2.5,
-    "mirror, letters or three digits": -2.0,
-    "one digit, tilted": -1.0,
-    "one digit, and part of a number": -0.5,
+    "one digit": -0.5,
+    "one digit, and part of a number": -1.0,
     "wrong letter": -1.0,
     "doubtful outline": -1.0,
     "marks": 0.6,
     "marks that agree": 1.0,
-    "a letter as the mark": -1.0,
     "shapes of the digits": 0.6,
     "letter": 1.0,
-    "leading zero, and no mark": -6.0,
+    "leading zero with no mark": -1.5,
 }
 
 Ways = tuple[int, int]  # the indices in TEXTS of some digits, and of the same upside down
@@ -48,41 +45,22 @@ def digit_features(
 ) -> dict[str, float]:
     """Return what speaks for and against some digits, whichever way up they are."""
     lead, *others = sorted(prints, key=lambda seen: -seen.support[ways[0]])
-    second, *further = [float(seen.support[ways[0]]) for seen in others] or [0.0]
     way, text = max(((way, text) for way in (0, 1) for text in ways), key=lead.chances.__getitem__)
-    classes = lead.judged.classes[way].tolist()
-    is_lone = len(TEXTS[text]) == 1
-    tilt = (lead.judged.pose.tilt_deg / 60) ** 2
+    kinds = lead.judged.classes[way, KIND].tolist()
     rival = max((rivals_to(ways, seen)[0] * _say(seen) for seen in others), default=0)
-    no_number = max(evidence_of(sum(seen.judged.kinds[kind] for kind in NO_NUMBERS)) * _say(seen) for seen in prints)
-    part = max(seen.judged.kinds[Kind.PART] for seen in prints)
-    digit_px = 2 * abs(lead.judged.pose.size) * outline.radius
-    by_recognizer = lead.by_recognizer[way]
+    part = evidence_of(max(seen.judged.kinds[Kind.PART] for seen in prints))
+    is_lone = len(TEXTS[text]) == 1
     return {
         "base": 1,
         "clearest print": logit(lead.chances[way, text], MOST_EVIDENCE),
-        "no digit missing": -logit(classes[Kind.PART] + classes[Kind.THREE_DIGITS], MOST_EVIDENCE),
-        "its tilt": tilt,
-        "second print": math.sqrt(second),
-        "further prints": math.sqrt(sum(further)),
+        "the judge alone": logit(kinds[Kind.NUMBER] * lead.by_judge[way, text], MOST_EVIDENCE),
+        "no digit missing": -logit(kinds[Kind.PART] + kinds[Kind.THREE_DIGITS], MOST_EVIDENCE),
+        "second print": math.sqrt(others[0].support[ways[0]]) if others else 0,
         "another number": math.sqrt(rival),
-        "mirror, letters or three digits": math.sqrt(no_number),
         "one digit": is_lone,
-        "one digit, tilted": is_lone * tilt,
-        "one digit, and part of a number": is_lone * math.sqrt(evidence_of(part)),
+        "one digit, and part of a number": is_lone * math.sqrt(part),
         "wrong letter": _surprise(_letter_chance(lead, ways) if max(numbers) <= LAST_BINGO_NUMBER else 1),
         "doubtful outline": _surprise(outline.belief),
-        "x outline odds": logit(outline.belief, MOST_EVIDENCE),
-        "x judge digits": logit(lead.by_judge[way, text], MOST_EVIDENCE),
-        "x judge number": logit(classes[Kind.NUMBER], MOST_EVIDENCE),
-        "x judge all": logit(classes[Kind.NUMBER] * lead.by_judge[way, text], MOST_EVIDENCE),
-        "x cnn": logit(by_recognizer[text], MOST_EVIDENCE),
-        "x cnn choice": logit(by_recognizer[text] / (by_recognizer.sum() + 1e-9), MOST_EVIDENCE),
-        "x lone whole": is_lone * -logit(classes[Kind.PART], MOST_EVIDENCE),
-        "x small": max(math.log(AMPLE_PX / digit_px), 0),
-        "x hidden": 1 - outline.visible,
-        "x lone hidden": is_lone * (1 - outline.visible),
-        "x correction": lead.judged.correction,
     }
 
 
@@ -103,13 +81,9 @@ def way_features(prints: Sequence[PrintEvidence], ways: Ways) -> dict[str, float
     return {
         "marks": sum(marks) * (1 - opposed),
         "marks that agree": sum(votes),
-        "a letter as the mark": (1 - lead.judged.unlettered) * sum(votes),
         "shapes of the digits": shapes,
         "letter": letters,
-        "leading zero, and no mark": zero_led * lead.judged.unmarked,  # such a 09 is a 60 upside down
-        "x zero": zero_led,
-        "x zero unlettered": zero_led * lead.judged.unlettered,
-        "x letter zero": letters * abs(zero_led),
+        "leading zero with no mark": zero_led * _surprise(lead.judged.marked),  # such a 09 is a 60 upside down
     }
 
 

@@ -42,6 +42,8 @@ def method_for(
     is_cnn = isinstance(recognizer, OnnxRecognizer)
     model = model_with("judge", recognizer)
     calibration = (model if is_cnn else recognizer).calibration  # that of format 1 was fitted to another decision
-    weights = UNFITTED | calibration.ball_weights  # an earlier release did not fit every feature
+    weights = calibration.ball_weights or UNFITTED
+    if is_cnn and weights.keys() != UNFITTED.keys():  # an earlier release fitted other features
+        weights = shipped_model().calibration.ball_weights
     rules = Rules(numbers, weights, calibration.ball_threshold if threshold is None else threshold)
     return Method(recognizer, model.networks, is_cnn, rules, nearest)

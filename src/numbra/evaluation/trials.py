@@ -7,7 +7,7 @@ import numpy as np
 
 from numbra.ball.decision import Verdict
 from numbra.ball.method import Method
-from numbra.ball.pipeline import BallTrace, trace_ball, trace_balls
+from numbra.ball.pipeline import BallTrace, trace_ball
 from numbra.datasets.ball.cases import harsh_case, is_misprint
 from numbra.datasets.ball.make import Make, load_makes
 from numbra.datasets.ball.mixture import Mixture
@@ -17,7 +17,6 @@ from numbra.datasets.labels import Case
 from numbra.results import BallReading
 
 MIRRORED_SHARE = 0.1
-CROWD_ONE_IN = 16
 
 
 @dataclass(frozen=True)
@@ -67,19 +66,16 @@ def _built_in() -> tuple[Make, ...]:
     return tuple(load_makes(["all"]).values())
 
 
-def run_trials(method: Method, mixture: Mixture, fonts: Fonts, seed: int, index: int) -> list[Trial]:
-    """Read a harsh ball, a scene of any kind or a whole crowd, in turn. Some are mirrored, or have no number."""
+def run_trial(method: Method, mixture: Mixture, fonts: Fonts, seed: int, index: int) -> Trial:
+    """Read a harsh ball or a scene of any kind, in turn. Some are mirrored, or have no number."""
     rng = np.random.default_rng([seed, index])
-    if index % CROWD_ONE_IN == 0:
-        crowd = mixture.crowd(rng)
-        return [Trial.from_trace(trace, _truth(crowd, trace)) for trace in trace_balls(list(crowd.exposures), method)]
-    scene = mixture.scene(rng) if index % 3 else harsh_scene(fonts, seed + 1, index // 3)
+    scene = mixture.scene(rng) if index % 2 else harsh_scene(fonts, seed + 1, index // 2)
     while scene.balls and is_misprint(scene):
         scene = mixture.scene(rng)
     tells = bool(scene.balls) and not set(scene.ball.text) <= set("018")  # a mirror leaves those digits as they are
     if tells and rng.random() < MIRRORED_SHARE:
-        return [replace(try_scene(method, _in_a_mirror(scene)), mirrored=True)]
-    return [try_scene(method, scene)]
+        return replace(try_scene(method, _in_a_mirror(scene)), mirrored=True)
+    return try_scene(method, scene)
 
 
 def _in_a_mirror(scene: Scene) -> Scene:
