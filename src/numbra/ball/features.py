@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 
 from numbra.ball.evidence import LEGIBLE, MOST_EVIDENCE, TEXTS, PrintEvidence, evidence_of
 from numbra.frontend.ball.judgement import KIND, Kind
@@ -23,7 +24,7 @@ UNFITTED = {  # the weights for a recognizer that has none fitted to it, and the
     "doubtful outline": -1.0,
     "marks": 0.6,
     "marks that agree": 1.0,
-    "shapes of the digits": 0.6,
+    "shapes of the digits": 0.8,
     "letter": 1.0,
     "leading zero with no mark": -1.5,
 }
@@ -68,12 +69,12 @@ def way_features(prints: Sequence[PrintEvidence], ways: Ways) -> dict[str, float
     """Return what speaks for the first of the ways up against the second."""
     lead = max(prints, key=lambda seen: seen.support[ways[0]])
     least = min(LEGIBLE, lead.support[ways[0]]) / 2
-    marks, shapes, letters = [], 0.0, 0.0
-    for seen in (seen for seen in prints if seen.support[ways[0]] > least):
+    marks, shapes, letters = [], [], 0.0
+    for seen in (seen for seen in prints if seen.support[ways[0]] >= least):
         (first, second), (turned_first, turned_second) = seen.chances[:, ways].tolist()
         up = 0 if first + turned_second > second + turned_first else 1  # the way that shows the first text
         marks.append(-seen.judged.mark_odds if up else seen.judged.mark_odds)
-        shapes += _log_ratio(max(first, turned_first), max(second, turned_second))
+        shapes.append(_log_ratio(max(first, turned_first), max(second, turned_second)))
         letters += _log_ratio(seen.letter_chance(up, ways[0]), seen.letter_chance(1 - up, ways[1]))
     votes = [math.tanh(mark / 2) for mark in marks]
     opposed = min(max([0, *votes]), -min([0, *votes]))  # one of them is then a misprint, however clear it is
@@ -81,7 +82,7 @@ def way_features(prints: Sequence[PrintEvidence], ways: Ways) -> dict[str, float
     return {
         "marks": sum(marks) * (1 - opposed),
         "marks that agree": sum(votes),
-        "shapes of the digits": shapes,
+        "shapes of the digits": fmean(shapes),  # the prints are all in one font, so they do not add up
         "letter": letters,
         "leading zero with no mark": zero_led * _surprise(lead.judged.marked),  # such a 09 is a 60 upside down
     }
