@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from numbra.ball.evidence import LEGIBLE, MOST_EVIDENCE, TEXTS, PrintEvidence, evidence_of
-from numbra.frontend.ball.judgement import KIND, Kind
+from numbra.frontend.ball.judgement import Kind
 from numbra.frontend.ball.outline import Outline
 from numbra.numbers import LAST_BINGO_NUMBER
 from numbra.odds import logit
@@ -15,7 +15,6 @@ UNFITTED = {  # the weights for a recognizer that has none fitted to it, and the
     "base": 1.0,
     "clearest print": 1.0,
     "the judge alone": 0.0,
-    "no digit missing": 0.0,
     "second print": 1.8,
     "another number": -2.5,
     "one digit": -0.5,
@@ -47,15 +46,14 @@ def digit_features(
     """Return what speaks for and against some digits, whichever way up they are."""
     lead, *others = sorted(prints, key=lambda seen: -seen.support[ways[0]])
     way, text = max(((way, text) for way in (0, 1) for text in ways), key=lead.chances.__getitem__)
-    kinds = lead.judged.classes[way, KIND].tolist()
+    by_judge = lead.judged.classes[way, Kind.NUMBER] * lead.by_judge[way, text]
     rival = max((rivals_to(ways, seen)[0] * _say(seen) for seen in others), default=0)
     part = evidence_of(max(seen.judged.kinds[Kind.PART] for seen in prints))
     is_lone = len(TEXTS[text]) == 1
     return {
         "base": 1,
         "clearest print": logit(lead.chances[way, text], MOST_EVIDENCE),
-        "the judge alone": logit(kinds[Kind.NUMBER] * lead.by_judge[way, text], MOST_EVIDENCE),
-        "no digit missing": -logit(kinds[Kind.PART] + kinds[Kind.THREE_DIGITS], MOST_EVIDENCE),
+        "the judge alone": logit(by_judge, MOST_EVIDENCE),
         "second print": math.sqrt(others[0].support[ways[0]]) if others else 0,
         "another number": math.sqrt(rival),
         "one digit": is_lone,

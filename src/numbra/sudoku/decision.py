@@ -10,6 +10,7 @@ import numpy as np
 from numbra.frontend.arrays import Array
 from numbra.frontend.sudoku.content import Content, Role
 from numbra.frontend.sudoku.sheet import FEWEST_GIVENS
+from numbra.odds import fitted_chance
 from numbra.results import Cell, Code, Grid, Repair, SudokuReading, name_cells
 from numbra.rules import SearchLimitError, Solver, conflicts
 from numbra.sudoku.cells import Cells
@@ -83,7 +84,7 @@ def _apply_rules(cells: Cells, board: list[int], weights: Mapping[str, float], s
         return PageVerdict(replace(reading, code=code, reason=reason, faults=_cells(blamed)))
 
     features = _features(cells, board, doubts, settled)
-    confidence = (1 + math.tanh(sum(weights.get(name, 0) * value for name, value in features.items()) / 2)) / 2
+    confidence = fitted_chance(weights, features)
     if confidence < MIN_CONFIDENCE:
         faults = _cells(settled.contested if settled.share < MIN_CONFIDENCE else [_support(cells, guess).argmin()])
         reason = f"two readings each make a proper puzzle; they differ at {name_cells(faults)}"
