@@ -2,8 +2,8 @@
 
     python benchmarks/covers.py runs/covers --balls 6000 --seed 1
 
-The balls have two digits, and are of random makes in held-out fonts, in a rig or among other things. Every number from 0
-to 99 is in play. A picture of each wrong call is saved in the folder. Exits 1 if more than 1 in 2,000 is wrong.
+The balls have two digits, and are of random makes in held-out fonts, in a rig or among other things. Every number from
+0 to 99 is in play. A picture of each wrong call is saved in the folder. Exits 1 if more than 1 in 2,000 is wrong.
 """
 
 import os

@@ -69,6 +69,19 @@ def shoot():
     return shoot
 
 
+@pytest.fixture(scope="session")
+def as_stored():
+    """Return a function that rounds a module's large weights as a model's file does."""
+
+    def as_stored(module):
+        for weights in (each.data for each in module.parameters() if each.numel() >= 2000):
+            step = weights.abs().amax(tuple(range(1, weights.ndim)), keepdim=True).clamp(min=1e-12) / 127
+            weights.copy_((weights / step).round() * step)
+        return module
+
+    return as_stored
+
+
 @pytest.fixture
 def ball_file(shoot, tmp_path):
     save_picture(tmp_path / "ball.png", np.minimum(*shoot(47)))

@@ -22,13 +22,13 @@ def test_a_released_recognizer_reads_a_ball(ball_file, name):
 
 
 @pytest.mark.parametrize("file", ["prints.ckpt", "cells.ckpt"])
-def test_a_model_of_format_2_runs_the_networks_that_it_was_exported_from(file):
-    modules = {name: each.module for name, each in load_checkpoint(RELEASED / "0.2.0" / "run" / file).networks.items()}
+def test_a_model_of_format_2_runs_the_networks_that_it_was_exported_from(file, as_stored):
+    modules = {
+        name: as_stored(each.module)
+        for name, each in load_checkpoint(RELEASED / "0.2.0" / "run" / file).networks.items()
+    }
     model = Reader(RELEASED / "0.2.0" / "model.onnx").recognizer
     for name in modules:
-        for weights in (each.data for each in modules[name].parameters() if each.numel() >= 2000):
-            step = weights.abs().amax(tuple(range(1, weights.ndim)), keepdim=True).clamp(min=1e-12) / 127
-            weights.copy_((weights / step).round() * step)  # as that release stored them
         inputs = SIGNATURES[name].noise(4)
         expected = torch_networks(modules).run(name, inputs)
         assert model.networks.run(name, inputs) == pytest.approx(expected, abs=5e-3), name

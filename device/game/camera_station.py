@@ -5,8 +5,10 @@ and wait their turn in the journal.
 """
 
 from collections.abc import Generator
+from functools import partial
 from typing import NamedTuple, Protocol
 
+from numbra.ball.calling import is_fit_to_call
 from numbra.device.config import Config
 from numbra.device.game.arrivals import Arrivals, already_drawn
 from numbra.device.game.caller import CHECKING, Caller
@@ -78,7 +80,8 @@ class CameraStation(Caller):
     def _take_up_reader(self) -> None:
         journal, method = self.journal, self.reader.method
         detector = TimedDetector(self._detector or Detector(method), self.vitals)
-        self._watcher = Watcher(detector, method.rules, journal.sightings.stage())
+        may_call = partial(is_fit_to_call, threshold=method.rules.threshold)
+        self._watcher = Watcher(detector, method.rules, journal.sightings.stage(), may_call)
         self._arrivals = Arrivals(journal, self._keep_look, self.reader)
         self._commands = CameraCommands(journal, self.usual_numbers, self._arrivals.note_typed)
         self._watch: Watch | None = None

@@ -34,10 +34,10 @@ def test_only_the_networks_that_are_fed_give_outputs():
     assert counts == {"circles": 0, "poses": 0, "logits": 3, "judgements": 2, "contents": 0, "roles": 0}
 
 
-def test_the_shipped_checkpoint_computes_what_the_shipped_model_does():
+def test_the_shipped_checkpoint_computes_what_the_shipped_model_does(as_stored):
     trained = load_checkpoint(SHIPPED_CHECKPOINT).networks
     in_torch, model = (
-        torch_networks({name: each.module for name, each in trained.items()}),
+        torch_networks({name: as_stored(each.module) for name, each in trained.items()}),
         OnnxRecognizer(SHIPPED_WEIGHTS),
     )
     assert model.description.recipes == {name: each.recipe for name, each in trained.items()}

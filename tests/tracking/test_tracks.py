@@ -1,10 +1,12 @@
 """The tracks and the decision on scripts of what happens before a camera, with no pictures."""
 
 import random
+from functools import partial
 
 import pytest
 
 from numbra import BallReading, Code
+from numbra.ball.calling import is_fit_to_call
 from numbra.frontend.video import Frame
 from numbra.tracking.evidence import Poses
 from numbra.tracking.looks import Read
@@ -14,7 +16,8 @@ from numbra.tracking.watcher import VERDICTS, Watcher
 @pytest.fixture
 def verdicts(reader, scripted_room):
     def play(acts):
-        watcher = Watcher(scripted_room, reader.method.rules)
+        may_call = partial(is_fit_to_call, threshold=reader.threshold)
+        watcher = Watcher(scripted_room, reader.method.rules, may_call=may_call)
         news = [each for tick, _ in enumerate(acts) for each in watcher.see(Frame(None, tick / 10, (0, 0, 1, 1)))]
         return [each.reading for each in news + watcher.finish() if each.news in VERDICTS]
 
@@ -108,6 +111,17 @@ def test_one_print_is_called_only_if_it_is_very_sure_or_is_seen_in_two_poses(
         yield from room.wait(1)
 
     assert [(ball.guess, ball.number) for ball in verdicts(acts(scripted_room))] == [(47, called)]
+
+
+def test_a_held_digit_is_not_lost_in_a_next_ball_that_has_it_too(verdicts, scripted_room):
+    def acts(room):
+        yield from room.wait(1)
+        yield from room.roll_in(room.Thing(8, 8, confidence=0.99))
+        yield from room.wait(2)
+        yield from room.cover(0.3, then=room.Thing(84, 84))
+        yield from room.wait(2)
+
+    assert [(ball.guess, ball.number) for ball in verdicts(acts(scripted_room))] == [(8, None), (84, 84)]
 
 
 def test_a_ball_is_called_though_a_spare_ball_in_view_has_its_number(verdicts, scripted_room):

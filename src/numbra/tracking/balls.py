@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from numbra.ball.calling import rests_on_one_print
 from numbra.frontend.ball.outline import Outline
-from numbra.tracking.evidence import Poses
+from numbra.tracking.evidence import LIKELY, Poses
 from numbra.tracking.looks import Appearance, Read
 from numbra.tracking.tracks import IN_VIEW, Track
 
@@ -76,6 +77,12 @@ class Ball:
     def gone_for_s(self, clock_s: float) -> float:
         return 0.0 if self.gone_s is None else clock_s - self.gone_s
 
+    def has_hinted_at(self, number: int) -> bool:
+        """Return whether its best guess is a number, or a doubtful half of it. A likely digit is a ball of its own."""
+        clearest = self.poses.clearest
+        is_half = clearest is not None and self.confidence < LIKELY and may_be_half(clearest, number)
+        return self.guess == number or is_half
+
     def take_over(self, earlier: "Ball") -> None:
         """Become the unread ball of an earlier track, which is then owed nothing."""
         self.id, self.status = earlier.id, earlier.status
@@ -85,5 +92,7 @@ class Ball:
         return self.gone_s is not None and self.gone_s <= other.track.first_s - SUCCESSION_S
 
 
-def is_half(digit: int | None, number: int | None) -> bool:
-    return digit is not None and number is not None and digit < 10 <= number and str(digit) in str(number)
+def may_be_half(read: Read, number: int) -> bool:
+    """Return whether a reading may be one digit of a number. A finger does not hide the other on two prints at once."""
+    digit = read.reading.guess
+    return digit is not None and digit < 10 <= number and str(digit) in str(number) and rests_on_one_print(read.reading)

@@ -1,12 +1,12 @@
 """Decide on the tracks, so that each ball that is shown ends in one call or one refusal."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from numbra.ball.calling import is_fit_to_call
 from numbra.ball.decision import Rules
 from numbra.frontend.ball.outline import Outline, overlap
-from numbra.results import Code
-from numbra.tracking.balls import OWED_A_VERDICT, SUCCESSION_S, UNREAD, Ball, Status, is_half
+from numbra.results import BallReading, Code
+from numbra.tracking.balls import OWED_A_VERDICT, SUCCESSION_S, UNREAD, Ball, Status, may_be_half
 from numbra.tracking.evidence import AGREEING, AMONG, Poses, disagreement, is_mirrored, steady_guess, steady_reading
 from numbra.tracking.looks import Read
 from numbra.tracking.memory import Memory
@@ -26,10 +26,14 @@ MIRROR = "the camera's picture is a mirror image; add --mirror, or set camera.mi
 
 
 class Decider:
-    """Give it the tracks after each look. `stage` may start as that of an earlier run."""
+    """Give it the tracks after each look. `stage` may start as that of an earlier run.
 
-    def __init__(self, rules: Rules, stage: Stage) -> None:
+    `may_call` says whether an accepted reading is enough for a call.
+    """
+
+    def __init__(self, rules: Rules, stage: Stage, may_call: Callable[[BallReading], bool]) -> None:
         self._rules = rules
+        self._may_call = may_call
         self.memory = Memory(stage)
         self._is_mirrored = False
         self._now = Tracks()
@@ -102,9 +106,7 @@ class Decider:
         if ball.read:
             likely = steady_guess(track.readings) if self._has_just_changed(ball) else None
             self._read_again(ball, ball.read, sure or likely or ball.read)
-        elif sure and self._is_fit_to_call(sure):
-            self._identify(ball, sure)
-        elif sure := ball.poses.pooled(self._rules) or sure:
+        elif (sure and self._may_call(sure.reading)) or (sure := ball.poses.pooled(self._rules) or sure):
             self._identify(ball, sure)
         else:
             self._leave_unread(ball)
@@ -137,10 +139,10 @@ class Decider:
             self._repeat(ball, sure, same)
         elif self._is_mirrored and set(str(number)) <= SYMMETRIC_DIGITS:  # it may be 18 for 81
             self._refuse_as_mirrored(ball, sure)
-        elif before and before.read and is_half(number, before.number):
+        elif before and before.read and may_be_half(sure, before.read.number):
             ball.poses = replace(ball.poses, clearest=disagreement(sure, before.read.number))
             self._leave_unread(ball)
-        elif before and before.read and is_half(before.number, number):
+        elif before and before.read and may_be_half(before.read, number):
             ball.id, ball.called_at = before.id, before.called_at
             self._complete(ball, before.read, sure)
         elif is_scenery(ball, memory):
@@ -151,16 +153,12 @@ class Decider:
         elif ball.has_arrived and memory.stage.is_behind(ball.place) and not before:
             reason = f"a ball reads {number}, but lies much further back than those that were shown"
             self._refuse(ball, sure.refused(Code.UNSURE, reason))
-        elif not self._is_fit_to_call(sure):
+        elif not self._may_call(sure.reading):
             self._leave_unread(ball)
         else:
-            was_guessed = before is not None and (before.guess == number or is_half(before.guess, number))
-            if before and before.status in UNREAD and was_guessed:  # it was turned out of sight
+            if before and before.status in UNREAD and before.has_hinted_at(number):  # it was turned out of sight
                 ball.take_over(before)
             self._call(ball, sure)
-
-    def _is_fit_to_call(self, sure: Read) -> bool:
-        return is_fit_to_call(sure.reading, self._rules.threshold)
 
     def _read_again(self, ball: Ball, read: Read, sure: Read) -> None:
         """Take in a ball that has its number. Another number on the same track needs more than the usual confidence."""
@@ -170,9 +168,9 @@ class Decider:
             self._tell_of_new_place(ball, read)
         elif sure.reading.accepted and self.memory.known_as(ball, sure.number):
             self._swap(ball, sure)
-        elif is_half(sure.number, read.number):
+        elif may_be_half(sure, read.number):
             pass  # something hides its other digit
-        elif is_half(read.number, sure.number) and sure.reading.accepted:
+        elif may_be_half(read, sure.number) and sure.reading.accepted:
             self._complete(ball, read, sure)
         elif self._is_another_ball(ball, read, sure):
             self._swap(ball, sure)

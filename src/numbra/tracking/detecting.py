@@ -8,7 +8,16 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from numbra.ball.finding import BALL, FILLING, LARGE_CIRCLES, SURE, choose_balls, judge_circles, unexplained
+from numbra.ball.finding import (
+    BALL,
+    FILLING,
+    LARGE_CIRCLES,
+    SURE,
+    WORTH_READING,
+    choose_balls,
+    judge_circles,
+    unexplained,
+)
 from numbra.ball.method import Method
 from numbra.ball.pipeline import trace_outlines
 from numbra.frontend.arrays import Array, Picture
@@ -43,6 +52,12 @@ def least_radius(shape: Sequence[int]) -> float:
     """Return the radius of the smallest ball that is looked for in a view."""
     height, width = shape[:2]
     return min(max(LEAST_RADIUS_PX, LEAST_RADIUS * max(height, width)), SMALL_VIEW_RADIUS * min(height, width))
+
+
+def _has_own_ink(picture: Picture, circle: Outline, places: list[Outline]) -> bool:
+    """Return whether a doubtful circle has ink. A faint one that reaches into a ball has only that ball's."""
+    borrows = circle.belief < WORTH_READING and any(place.belief > BALL and circle.touches(place) for place in places)
+    return not borrows and Face(picture, circle).has_ink
 
 
 @dataclass(frozen=True)
@@ -122,7 +137,9 @@ class Detector:
 
     def _judge(self, scene: BallScene, centres: Array, radii: Array) -> list[Outline]:
         """Return the circles that may be balls, with beliefs that allow for their rims."""
-        circles = [each for each in judge_circles(scene, self._method.networks, centres, radii) if each.belief > 0.1]
+        circles = [
+            each for each in judge_circles(scene, self._method.networks, centres, radii) if each.belief > WORTH_READING
+        ]
         if not circles:
             return []
         centres = np.array([circle.centre for circle in circles])
@@ -168,7 +185,7 @@ class Detector:
         """Return the balls' places. A ball whose ink still shows is there, whatever fingers do to its outline."""
         least = least_radius(scene.merged.shape)
         places = [place for place in choose_balls(outlines, FAINT) if place.radius > least]
-        places = [place for place in places if place.belief > BALL or Face(scene.merged, place).has_ink]
+        places = [place for place in places if place.belief > BALL or _has_own_ink(scene.merged, place, places)]
         for ball in self._balls:
             if any(place.radii_from(ball.place) < SAME_PLACE for place in places):
                 continue

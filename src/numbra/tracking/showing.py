@@ -24,7 +24,10 @@ def is_real(ball: Ball, memory: Memory) -> bool:
         return belief > BALL
     if memory.stage.places and not memory.stage.fits(ball.place):
         return belief > (ON_STAGE if steady_reading(ball.track.readings) else PLAINLY_A_BALL)
-    return belief > (BALL if ball.confidence > LIKELY else PLAINLY_A_BALL)
+    if ball.confidence > LIKELY:
+        return belief > BALL
+    is_first_to_come = ball.track.came_in and not memory.stage.places
+    return belief > (ON_STAGE if is_first_to_come else PLAINLY_A_BALL)
 
 
 def _covers(circle: Ball, ball: Ball) -> bool:

@@ -1,8 +1,9 @@
 """The three steps together: frames in, and news of balls out."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from operator import attrgetter
 
 from numbra.ball.decision import Rules
 from numbra.ball.method import Method
@@ -23,11 +24,17 @@ VERDICTS = (News.CALLED, News.REFUSED, News.COMPLETED)
 
 
 class Watcher:
-    """Give it each frame in turn."""
+    """Give it each frame in turn. A station asks more of a call than that its reading is accepted."""
 
-    def __init__(self, detector: Detecting, rules: Rules, stage: Stage | None = None) -> None:
+    def __init__(
+        self,
+        detector: Detecting,
+        rules: Rules,
+        stage: Stage | None = None,
+        may_call: Callable[[BallReading], bool] = attrgetter("accepted"),
+    ) -> None:
         self._detector = detector
-        self._decider = Decider(rules, stage or Stage())
+        self._decider = Decider(rules, stage or Stage(), may_call)
         self._tracks = Tracks()
         self._looked_s = -math.inf
 
