@@ -32,9 +32,9 @@ MOST_WRONG = 1 / 2000
 
 def try_cover(reader: Reader, mixture: Mixture, folder: Path, seed: int, index: int) -> str:
     rng = np.random.default_rng([seed, index, 2000])
-    scene = mixture.uncovered(rng)
+    scene = mixture.ordinary(rng)
     while not scene.balls or scene.ball.legend is not None or len(scene.ball.text) < 2 or is_misprint(scene):
-        scene = mixture.uncovered(rng)
+        scene = mixture.ordinary(rng)
     scene = with_digit_covered(scene, rng)
     trial = try_scene(reader.method, scene)
     if trial.wrong:

@@ -13,13 +13,14 @@ from numbra.datasets.ball.crowds import crowd_scene
 from numbra.datasets.ball.field import field_scene
 from numbra.datasets.ball.make import Make, load_makes
 from numbra.datasets.ball.stage import Scene
-from numbra.datasets.ball.variety import any_ball, random_make, subtle_make
+from numbra.datasets.ball.variety import USUALLY_SPECKED, any_ball, random_make, subtle_make
 from numbra.datasets.crops import pick
 from numbra.datasets.fonts.catalogue import Fonts
 from numbra.numbers import parse_numbers
 
 IN_A_RIG = 0.3
 SUBTLE_SHARE = 0.12
+SPECKED_SHARE = 0.35  # of the balls whose digits read both ways up
 NO_BALL_SHARE = 0.07
 PAIR_COVERED_SHARE, OTHER_COVERED_SHARE, COVER_NEARBY_SHARE = 0.26, 0.05, 0.06
 OWN_SHARE = 0.6  # of the scenes show the user's makes, where there are any
@@ -34,23 +35,28 @@ class Mixture:
         self._ringed = tuple(make for make in self._built_in if make.prints == 12)
 
     def scene(self, rng: np.random.Generator) -> Scene:
-        scene = self.uncovered(rng)
+        """Return a scene to train on. What is hard to learn is far commoner in these than in front of a camera."""
+        scene = self._uncovered(SUBTLE_SHARE, SPECKED_SHARE, rng)
         if not scene.balls:
             return scene
         if rng.random() < (PAIR_COVERED_SHARE if len(scene.ball.text) == 2 else OTHER_COVERED_SHARE):
             return with_digit_covered(scene, rng)
         return with_cover_nearby(scene, rng) if rng.random() < COVER_NEARBY_SHARE else scene
 
-    def uncovered(self, rng: np.random.Generator) -> Scene:
+    def ordinary(self, rng: np.random.Generator) -> Scene:
+        """Return a scene with no aimed cover, and with no stress on subtle makes or on specks."""
+        return self._uncovered(0, USUALLY_SPECKED, rng)
+
+    def _uncovered(self, subtle_share: float, specked_share: float, rng: np.random.Generator) -> Scene:
         in_a_rig, chance = rng.random() < IN_A_RIG, rng.random()
         make = (
             pick(self._ringed if chance < 0.4 else self._built_in, rng) if chance < 0.6 * in_a_rig else random_make(rng)
         )
         if self._own and rng.random() < OWN_SHARE:
             make = pick(self._own, rng)
-        elif chance > 1 - SUBTLE_SHARE:
+        elif chance > 1 - subtle_share:
             make = subtle_make(rng)
-        ball = self._ball(make, rng) if rng.random() > NO_BALL_SHARE else None
+        ball = self._ball(make, rng, specked_share) if rng.random() > NO_BALL_SHARE else None
         if not in_a_rig:
             count = pick((0, 0, 0, 1, 2, 3, 5), rng) if ball else 0
             return field_scene(ball, [self._ball(_recoloured(make, rng), rng) for _ in range(count)], rng)
@@ -67,8 +73,8 @@ class Mixture:
         makes = [make.model_copy(update={"ball_colours": colours}) for colours in hues]
         return crowd_scene([replace(self._ball(each, rng), wear=0) for each in makes], rng)
 
-    def _ball(self, make: Make, rng: np.random.Generator) -> Ball:
-        return any_ball(make, self._fonts, tuple(sorted(parse_numbers(make.numbers))), rng)
+    def _ball(self, make: Make, rng: np.random.Generator, specked_share: float = USUALLY_SPECKED) -> Ball:
+        return any_ball(make, self._fonts, tuple(sorted(parse_numbers(make.numbers))), specked_share, rng)
 
 
 def _recoloured(make: Make, rng: np.random.Generator) -> Make:

@@ -16,7 +16,7 @@ from numbra.numbers import half_turned
 WIDEST_PRINT_DEG = {1: 45, 2: 45, 4: 42, 6: 39, 8: 32, 12: 29.5}  # by the number of prints; wider ones would overlap
 LETTERS = "".join(sorted(set(string.ascii_uppercase) - set("IO")))  # many fonts draw those two as they do 1 and 0
 HARD_NUMBERS = (*range(1, 10), *range(1, 10), 6, 9, 6, 9, 1, 10, 11, 16, 17, 18, 19, 60, 61, 66, 68, 71, 81, 86, 89, 98)
-SPECKED_SHARE = 0.35  # of the balls whose digits read both ways up
+USUALLY_SPECKED = 0.06  # the share of balls with a speck where a dot might be
 
 
 def _colour(rng: np.random.Generator, saturation: tuple[float, float], value: tuple[float, float]) -> str:
@@ -132,15 +132,20 @@ def subtle_make(rng: np.random.Generator) -> Make:
     return make.model_copy(update=changes)
 
 
-def any_ball(make: Make, fonts: tuple[Font, ...], numbers: tuple[int, ...], rng: np.random.Generator) -> Ball:
-    """Return a ball of a make, now and then worn, misprinted, blank, or with something on it that is no number."""
+def any_ball(
+    make: Make, fonts: tuple[Font, ...], numbers: tuple[int, ...], specked_share: float, rng: np.random.Generator
+) -> Ball:
+    """Return a ball of a make, now and then worn, misprinted, blank, or with something on it that is no number.
+
+    `specked_share` is of the balls whose digits read both ways up.
+    """
     hard, chance = pick(HARD_NUMBERS, rng), rng.random()
     number = hard if rng.random() < 0.3 and hard in numbers else pick(numbers, rng)
     if make.letter and rng.random() < 0.4:  # where the letter alone shows the way up
         number = hard if (hard := pick((6, 9), rng)) in numbers else number
     font = pick(fonts, rng).restyled(rng)
     ball = Ball(number, make, font, int(rng.integers(2**31)), wear=rng.random() * (rng.random() < 0.3))
-    ball = replace(ball, specked=rng.random() < (SPECKED_SHARE if half_turned(ball.text) else SPECKED_SHARE / 6))
+    ball = replace(ball, specked=rng.random() < (specked_share if half_turned(ball.text) else USUALLY_SPECKED))
     if chance < 0.045:
         return replace(ball, legend=str(rng.integers(100, 200 if rng.random() < 0.6 else 1000)))
     if chance < 0.09:

@@ -11,7 +11,7 @@ from numbra.errors import RefusedError
 from numbra.results import PrintReading
 
 
-def conclude(readings, agreeing, threshold=0.98):
+def conclude(readings, agreeing, threshold=0.97):
     return inspector.conclude(readings, agreeing, threshold)
 
 
@@ -134,10 +134,10 @@ def test_two_sure_looks_at_a_lone_print_do_not_outweigh_as_many_unsure_ones():
     assert conclude([unsure, unsure, lone, replace(lone, prints=lone.prints * 2)], 2).number == 7
 
 
-def test_looks_that_all_rest_on_one_print_need_a_quarter_of_the_usual_doubt():
+def test_looks_that_all_rest_on_one_print_need_a_sixth_of_the_usual_doubt():
     lone = BallReading(guess=7, confidence=0.99, prints=(PrintReading("7", 20, 4),))
     assert conclude([lone] * 5, 1) is None
-    assert conclude([lone] * 5, 1, threshold=0.95).number == 7
+    assert conclude([lone] * 5, 1, threshold=0.9).number == 7
     assert conclude([lone, replace(lone, confidence=0.996)], 1).number == 7
     assert conclude([lone, replace(lone, prints=lone.prints * 2)], 1).number == 7
 

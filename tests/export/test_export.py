@@ -197,7 +197,7 @@ def test_a_damaged_print_network_beside_the_checkpoint_is_refused(tmp_path):
         export(tmp_path / "best.ckpt", tmp_path / "own.onnx")
 
 
-@pytest.mark.parametrize(("rendered", "real", "expected"), [(1, 0, 0.98), (2, 0, 0.995), (0, 1, 0.995)])
+@pytest.mark.parametrize(("rendered", "real", "expected"), [(1, 0, 0.97), (2, 0, 0.995), (0, 1, 0.995)])
 def test_one_rendered_error_may_be_chance_but_a_second_or_a_real_one_raises_the_threshold(rendered, real, expected):
     def trials(wrong, count):
         return [Trial(BallReading(guess=6, confidence=0.995), None, 5 if at < wrong else 6) for at in range(count)]

@@ -189,7 +189,7 @@ def test_synth_finetune_export_and_compare(command, tmp_path):
     assert "30 rendered balls are too few" in exported.stderr
     own, card = Reader(tmp_path / "own.onnx"), (tmp_path / "own.card.md").read_text()
     assert own.recognizer.calibration.ball_weights == Reader().recognizer.calibration.ball_weights
-    assert own.threshold >= 0.98
+    assert own.threshold >= Reader().threshold
     tuned = load_checkpoint(tmp_path / "run" / "best.ckpt").networks
     assert list(tuned) == ["outline", "finder", "digits", "judge"]
     assert not torch.equal(tuned["judge"].module.head.weight, weights(SHIPPED_CHECKPOINT)["judge"]["head.weight"])

@@ -3,7 +3,7 @@
 from numbra.results import BallReading
 
 SUPPORTING = 2.0  # the evidence from which a second print bears the first out
-ONE_PRINT_DOUBT = 0.25  # of the doubt that the threshold allows: no further look gets past damage to the only print
+ONE_PRINT_DOUBT = 1 / 6  # of the doubt that the threshold allows: no further look gets past damage to the only print
 
 
 def rests_on_one_print(reading: BallReading) -> bool:

@@ -25,7 +25,7 @@ UNFITTED = {  # the weights for a recognizer that has none fitted to it, and the
     "marks that agree": 1.0,
     "shapes of the digits": 0.8,
     "letter": 1.0,
-    "leading zero with no mark": -1.5,
+    "leading zero": -1.2,
 }
 
 Ways = tuple[int, int]  # the indices in TEXTS of some digits, and of the same upside down
@@ -82,7 +82,7 @@ def way_features(prints: Sequence[PrintEvidence], ways: Ways) -> dict[str, float
         "marks that agree": sum(votes),
         "shapes of the digits": fmean(shapes),  # the prints are all in one font, so they do not add up
         "letter": letters,
-        "leading zero with no mark": zero_led * _surprise(lead.judged.marked),  # such a 09 is a 60 upside down
+        "leading zero": zero_led * (1 + _surprise(lead.judged.marked)),  # 09 is rarer than 60, and never unmarked
     }
 
 

@@ -69,9 +69,9 @@ def _built_in() -> tuple[Make, ...]:
 def run_trial(method: Method, mixture: Mixture, fonts: Fonts, seed: int, index: int) -> Trial:
     """Read a harsh ball or a scene of any kind, in turn. Some are mirrored, or have no number."""
     rng = np.random.default_rng([seed, index])
-    scene = mixture.scene(rng) if index % 2 else harsh_scene(fonts, seed + 1, index // 2)
+    scene = mixture.ordinary(rng) if index % 2 else harsh_scene(fonts, seed + 1, index // 2)
     while scene.balls and is_misprint(scene):
-        scene = mixture.scene(rng)
+        scene = mixture.ordinary(rng)
     tells = bool(scene.balls) and not set(scene.ball.text) <= set("018")  # a mirror leaves those digits as they are
     if tells and rng.random() < MIRRORED_SHARE:
         return replace(try_scene(method, _in_a_mirror(scene)), mirrored=True)

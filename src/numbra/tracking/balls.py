@@ -80,8 +80,9 @@ class Ball:
     def has_hinted_at(self, number: int) -> bool:
         """Return whether its best guess is a number, or a doubtful half of it. A likely digit is a ball of its own."""
         clearest = self.poses.clearest
-        is_half = clearest is not None and self.confidence < LIKELY and may_be_half(clearest, number)
-        return self.guess == number or is_half
+        if not clearest or self.confidence > LIKELY:
+            return self.guess == number
+        return any(hint == number or (hint < 10 and str(hint) in str(number)) for hint in clearest.hints)
 
     def take_over(self, earlier: "Ball") -> None:
         """Become the unread ball of an earlier track, which is then owed nothing."""

@@ -33,6 +33,13 @@ class Read:
         assert self.reading.guess is not None
         return self.reading.guess
 
+    @property
+    def hints(self) -> tuple[int, ...]:
+        """Its guess, or for a part of a number, what that part looks like either way up."""
+        if self.reading.code is Code.HALF_NUMBER and self.trace and self.trace.view:
+            return tuple(map(int, self.trace.view.verdict.texts))
+        return () if self.reading.guess is None else (self.reading.guess,)
+
     def refused(self, code: Code, reason: str, alternatives: tuple[int, ...] = ()) -> "Read":
         return replace(self, reading=replace(self.reading, code=code, reason=reason, alternatives=alternatives))
 
