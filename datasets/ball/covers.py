@@ -46,10 +46,10 @@ def _covered(scene: Scene, aim: complex, outward: complex, rng: np.random.Genera
     placed = scene.balls[scene.main]
     tip, heading, digit_px = _in_picture(placed, aim, outward or cmath.rect(1, rng.uniform(0, 2 * np.pi)))
     rows, columns = np.indices(scene.owners.shape, np.float32)
-    from_tip = columns + 1j * rows - np.complex64(tip)
+    from_tip: Array = columns + 1j * rows - np.complex64(tip)
     lights = [to_colour(exposure) * np.float32(1 / 255) for exposure in scene.exposures]
     if rng.random() < 0.55:
-        along = from_tip * np.complex64(cmath.rect(1, rng.normal(0, 0.7)) / heading)
+        along: Array = from_tip * np.complex64(cmath.rect(1, rng.normal(0, 0.7)) / heading)
         opacity, colour, shade = _finger(along, digit_px, placed.radius, rng)
     else:
         opacity = _glare(from_tip, digit_px, rng)

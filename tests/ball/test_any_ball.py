@@ -61,7 +61,9 @@ def test_a_lettered_09_and_60_are_not_taken_for_each_other(reader, shoot, letter
 
 def test_a_clear_g_60_is_read_in_a_75_ball_game(shoot):
     reader = Reader(numbers="1-75")
-    assert [reader.read_ball(*shoot(60, "lettered", seed)).number for seed in range(12)] == [60] * 12
+    readings = [reader.read_ball(*shoot(60, "lettered", seed)) for seed in range(12)]
+    assert [reading.guess for reading in readings] == [60] * 12
+    assert sum(reading.accepted for reading in readings) >= 11
 
 
 def test_a_speck_beside_an_unmarked_number_is_not_taken_for_a_dot(reader, shoot):

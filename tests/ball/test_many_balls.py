@@ -36,7 +36,7 @@ def test_white_balls_that_touch_are_told_apart(reader, make):
 def test_every_ball_is_read_in_rows_with_its_centre_and_radius(reader, make):
     balls = reader.read_balls(tray(make))
     assert [ball.number for ball in balls] == NUMBERS
-    assert [complex(*ball.centre) for ball in balls] == pytest.approx(CENTRES, abs=4)
+    assert [complex(*ball.centre) for ball in balls] == pytest.approx(CENTRES, abs=RADIUS / 10)
     assert [ball.radius for ball in balls] == pytest.approx([RADIUS] * 12, abs=4)
     assert reader.read_ball(tray(make)).code == "several_balls"
 

@@ -63,7 +63,9 @@ def decide(prints: Sequence[PrintEvidence], outline: Outline, rules: Rules) -> V
     texts = TEXTS[ways[0]], TEXTS[ways[1]]
 
     confidence = rules.chance(features)
-    reading = _choose_way(texts, confidence, rules.chance(for_way) if for_way else 1, rules)
+    upright = rules.chance(for_way) if for_way else 1
+    has_mark = max(prints, key=lambda seen: seen.support[best]).judged.has_mark
+    reading = _choose_way(texts, confidence, upright, has_mark, rules)
     if objection := _objection(prints, best):
         reading = objection
     elif confidence < rules.threshold:
@@ -71,14 +73,16 @@ def decide(prints: Sequence[PrintEvidence], outline: Outline, rules: Rules) -> V
     return Verdict(replace(reading, prints=summaries), texts, features, for_way)
 
 
-def _choose_way(texts: tuple[str, str], confidence: float, upright: float, rules: Rules) -> BallReading:
+def _choose_way(texts: tuple[str, str], confidence: float, upright: float, has_mark: bool, rules: Rules) -> BallReading:
     """Return the reading, if the digits are right: the marks settle the way up, or else the numbers in play do."""
     guess, turned = map(int, texts)
+    # With no mark, "09" is a 60 upside down.
+    in_play = [int(text) for text in texts if int(text) in rules.numbers and (has_mark or text == str(int(text)))]
     if upright == 1 or upright * confidence >= rules.threshold:
         confidence *= upright
-    elif guess not in rules.numbers and turned in rules.numbers and 1 - upright >= OVERRULED:
+    elif in_play == [turned] and 1 - upright >= OVERRULED:
         guess = turned
-    elif guess not in rules.numbers or turned in rules.numbers:
+    elif in_play != [guess]:
         low, high = sorted((guess, turned))
         reason = f"{low} or {high}: no mark settles which way is up"
         return BallReading(

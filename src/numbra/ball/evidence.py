@@ -75,9 +75,9 @@ class Judged:
         return self.kinds[Kind.JUNK] < 0.5
 
     @property
-    def marked(self) -> float:
-        """The chance that the print has a mark or a letter, even if it is unclear which way up that says."""
-        return 1 - float(self.classes[:, MARK.start + Mark.NONE].sum()) / 2
+    def has_mark(self) -> bool:
+        """Whether there is a mark or a letter, even if it is unclear which way up that says."""
+        return bool(self.classes[:, MARK.start + Mark.NONE].sum() < 1)
 
     @cached_property
     def mark_odds(self) -> float:

@@ -82,7 +82,7 @@ def way_features(prints: Sequence[PrintEvidence], ways: Ways) -> dict[str, float
         "marks that agree": sum(votes),
         "shapes of the digits": fmean(shapes),  # the prints are all in one font, so they do not add up
         "letter": letters,
-        "leading zero": zero_led * (1 + _surprise(lead.judged.marked)),  # 09 is rarer than 60, and never unmarked
+        "leading zero": zero_led,  # 09 is rarer than 60
     }
 
 

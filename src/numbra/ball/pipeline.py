@@ -63,7 +63,7 @@ def trace_ball(sources: list[Source], method: Method) -> BallTrace:
     if scene.is_dark:
         return trace
     outlines, shape = find_main_outlines(scene, method.networks), scene.merged.shape
-    trace.balls = choose_balls(outlines, 0)
+    trace.balls = choose_balls(outlines, WORTH_READING) or choose_balls(outlines, 0)
     if trace.balls:
         ball, stands_out = main_ball(trace.balls, shape)
         if stands_out:

@@ -80,7 +80,7 @@ def test_a_stroke_is_proposed_once_but_not_a_speck_or_a_panel(light):
     unwarped[60:90, 70:76] = unwarped[100:103, 100:103] = unwarped[110:150, 30:70] = 30
     proposals = Ink(~unwarped if light else unwarped, light).propose()
     assert (proposals.centres.tolist(), proposals.spans.tolist()) == ([72.5 + 74.5j], [math.hypot(6, 30)])
-    assert proposals.pose(0, 0, 1).centre == pytest.approx((72.5 + 74.5j - MAP_MIDDLE) / MAP_SCALE)
+    assert proposals.points[0] == pytest.approx((72.5 + 74.5j - MAP_MIDDLE) / MAP_SCALE)
 
 
 def flat_print(angle_deg, underline):
