@@ -99,7 +99,7 @@ def test_a_half_is_another_ball_only_if_it_was_seen_to_come(verdicts, scripted_r
 
 
 @pytest.mark.parametrize(("confidence", "turns", "called"), [(0.996, 0, 47), (0.99, 0, None), (0.99, 1, 47)])
-def test_one_print_is_called_only_if_it_is_very_sure_or_is_seen_in_two_poses(
+def test_a_station_calls_a_ball_only_if_it_is_very_sure_or_is_seen_in_two_poses(
     verdicts, scripted_room, confidence, turns, called
 ):
     def acts(room):

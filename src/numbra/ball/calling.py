@@ -3,7 +3,7 @@
 from numbra.results import BallReading
 
 SUPPORTING = 2.0  # the evidence from which a second print bears the first out
-ONE_PRINT_DOUBT = 1 / 6  # of the doubt that the threshold allows: no further look gets past damage to the only print
+CALLING_DOUBT = 1 / 6  # of the doubt that the threshold allows
 
 
 def rests_on_one_print(reading: BallReading) -> bool:
@@ -11,5 +11,5 @@ def rests_on_one_print(reading: BallReading) -> bool:
 
 
 def is_fit_to_call(reading: BallReading, threshold: float) -> bool:
-    """Return whether an accepted reading has a second print, or is sure enough without one."""
-    return not rests_on_one_print(reading) or 1 - reading.confidence <= ONE_PRINT_DOUBT * (1 - threshold)
+    """Return whether an accepted reading is sure enough where no look at other prints can bear it out."""
+    return 1 - reading.confidence <= CALLING_DOUBT * (1 - threshold)
