@@ -32,6 +32,8 @@ def try_ball(view: Picture, reader: Reader) -> Trial:
     if trace.view and not is_ball(trace.view.outline, reading):
         return Trial(ADVICE[Code.NO_BALL])
     across = 2 * (reading.radius or 0)
+    if across < MIN_BALL_PX and reading.number is None:  # a speck, or a ball far behind the holder
+        return Trial(ADVICE[Code.NO_BALL])
     if across < MIN_BALL_PX:
         return Trial(
             f"The ball is too small: it is {across:.0f} pixels across, and needs {MIN_BALL_PX}. Move the camera closer."

@@ -169,7 +169,8 @@ def test_a_typed_ball_that_never_reads_is_called_once(booth):
 @pytest.mark.parametrize(("answer", "draws"), [("number", [47]), ("call", [4, 47])])
 def test_a_digit_that_was_half_of_a_number_is_a_hold_that_corrects_it(booth, answer, draws):
     script = [4, 1.0, "turn", ("there", 47), 1.5]
-    assert booth.play(*script) == [4]
+    lenient = ReadingSettings(threshold=0.85)  # by default, the lone 4 is not called at all
+    assert booth.play(*script, reading=lenient) == [4]
     assert "answer 47 to correct" in booth.hold.reason
     assert (booth.play(THERE, 1.0, requests={1: {"action": answer, "number": 47}}), booth.hold) == (draws, None)
 

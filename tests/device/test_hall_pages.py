@@ -81,11 +81,11 @@ class Camera:
 @pytest.fixture
 def hall(tmp_path, film, until):
     @contextmanager
-    def run(numbers="1-90", start=None):
+    def run(numbers="1-90", threshold=None, start=None):
         config = Config(
             journal=tmp_path / "station.db",
             camera=CameraSettings(),
-            reading=ReadingSettings(numbers=numbers),
+            reading=ReadingSettings(numbers=numbers, threshold=threshold),
             game=GameSettings(start=start),
         )
         camera, stations, stop = Camera(), [], threading.Event()
@@ -409,7 +409,7 @@ def test_balls_that_wait_behind_a_pause_are_shown_and_not_said_to_be_called(hall
 
 
 def test_a_hold_offers_the_correction_and_a_notice_stays_until_it_is_dismissed(hall, browser, until):
-    with hall() as running, screen(browser, 1180, 820) as page:
+    with hall(threshold=0.85) as running, screen(browser, 1180, 820) as page:
         running.show(4, 1.0, "turn", ("there", 47), 1.5)
         running.camera.trouble = "the stream dropped"
         page.goto(f"{running.root}#{running.token}")

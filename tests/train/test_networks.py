@@ -29,7 +29,10 @@ def samples(fonts, shipped):
         gathered.add_outlines(scene)
         gathered.add_crops(scene)
     gathered.add_outlines(mixture.crowd(rng))
-    return gathered.arrays() | cell_samples(fonts, 8, rng) | cell_samples(fonts, 8, rng, torch_networks(shipped).cells)
+    grids = cell_samples(fonts, 8, rng) | cell_samples(fonts, 8, rng, torch_networks(shipped).cells)
+    for _ in range(90):  # a scene has few prints, and a few covered ones would sway their mean loss
+        gathered.add_prints(mixture.scene(rng))
+    return gathered.arrays() | grids
 
 
 def scores(name, module, samples, amount=1):

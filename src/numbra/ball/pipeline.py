@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from numbra.ball.calling import rests_on_one_print
 from numbra.ball.finding import (
     BALL,
     SURE,
@@ -27,6 +28,7 @@ from numbra.results import BallReading, Code
 
 OTHER_OUTLINES = 2  # tried for a ball that its likeliest outline leaves unread
 LIKELY = 0.7  # the confidence from which one exposure's digits count against the other's
+LIKELY_BALL = 0.75  # the belief from which one print is enough, among many circles
 BLANK_BALL = 0.99  # the belief from which a circle is a ball even if nothing on it reads
 UNREAD = (Code.NO_PRINT, Code.UNSURE, Code.HALF_NUMBER)
 DARK = BallReading(code=Code.DARK_FRAME, reason="an exposure is too dark to show anything; check the lamps")
@@ -95,7 +97,16 @@ def trace_balls(sources: list[Source], method: Method) -> list[BallTrace]:
     found = [ball for ball, trace in traces.items() if is_ball(ball, trace.reading)]
     if not any(trace.reading.accepted for trace in traces.values()) and scene.is_empty():
         return []
-    return [traces[ball] for ball in _in_reading_order(found)]
+    return [_unless_on_a_card(traces[ball], ball) for ball in _in_reading_order(found)]
+
+
+def _unless_on_a_card(trace: BallTrace, circle: Outline) -> BallTrace:
+    """Ink proposes circles, so any figure in the picture may get one. A lone print does not make that a ball."""
+    reading = trace.reading
+    if not reading.accepted or circle.belief > LIKELY_BALL or not rests_on_one_print(reading):
+        return trace
+    reason = f"something reads {reading.guess}, but it may be no ball"
+    return replace(trace, reading=replace(reading, code=Code.UNSURE, reason=reason))
 
 
 def _shows_another_ball(view: BallView, known: dict[Outline, BallTrace]) -> bool:
