@@ -158,7 +158,8 @@ def play_90_balls(night, board):
     night.look_at(page, "plan-90")
     page.click("#play")
     expect(board.locator("#stage")).to_have_text(f"One line{PRIZE}")
-    night.call(*bottom[:4])
+    night.type_in(bottom[0])  # the station would hold this 7, as it is a lone digit on the only print
+    night.call(*bottom[1:4])
     night.look_at(page, "game-90")
     night.look_at(board, "board-90")
 
@@ -249,7 +250,7 @@ def read_report(night, began):
     assert began <= datetime.fromisoformat(started).replace(tzinfo=ZONE) <= datetime.now(ZONE)
     assert page.locator("#claims-1 td:last-child").all_inner_texts() == ["refused", "awarded", "awarded", "awarded"]
     assert [page.locator(f"#draws-{game} tbody tr").count() for game in (1, 2)] == [15, 3]
-    assert (page.locator("#draws-1 img").count(), page.locator("[id^=holds]").count()) == (6, 0)
+    assert (page.locator("#draws-1 img").count(), page.locator("[id^=holds]").count()) == (5, 0)
     assert "started during game 1" in page.inner_text("#course-1")
 
 
