@@ -31,7 +31,7 @@ from numbra.sudoku.method import page_method_for
 T = TypeVar("T")
 
 FEWEST_BALLS = 2000  # a fit on fewer, or on their pages, can refuse 3 to 15 in 100 that the shipped fit reads
-LEAST_THRESHOLD = 0.97  # it refuses about one in six of the harsh balls
+LEAST_THRESHOLD = 0.97  # it refuses just under a fifth of the harsh balls
 RENDERED_WRONG = 0.001  # the share of a user's make that may be called wrong in simulation; of real pictures, none
 BY_CHANCE = 1.28  # standard errors: one sample in ten exceeds its true share by more
 

@@ -46,7 +46,7 @@ def _covered(scene: Scene, aim: complex, outward: complex, rng: np.random.Genera
     placed = scene.balls[scene.main]
     tip, heading, digit_px = _in_picture(placed, aim, outward or cmath.rect(1, rng.uniform(0, 2 * np.pi)))
     rows, columns = np.indices(scene.owners.shape, np.float32)
-    from_tip: Array = columns + 1j * rows - np.complex64(tip)
+    from_tip = np.asarray(columns + 1j * rows - np.complex64(tip))
     lights = [to_colour(exposure) * np.float32(1 / 255) for exposure in scene.exposures]
     if rng.random() < 0.55:
         along: Array = from_tip * np.complex64(cmath.rect(1, rng.normal(0, 0.7)) / heading)
