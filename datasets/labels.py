@@ -10,9 +10,8 @@ from pathlib import Path
 
 from numbra.errors import LabelError
 from numbra.frontend.image import list_pictures
-from numbra.labelling import PERSON
+from numbra.labelling import DELIMITERS, PERSON, column_names
 
-DELIMITERS = ",;\t"
 MAX_NAMED_FAULTS = 10
 UNGROUPED = "ungrouped"
 PEOPLE_AND_TRUTH = (PERSON, "operator", "human", "hand", "manual", "dataset", "synth", "truth")
@@ -83,7 +82,7 @@ def read_table(path: Path) -> tuple[list[list[str]], int, list[str], str]:
         for delimiter in DELIMITERS:
             rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
             for at, row in enumerate(rows):
-                header = [re.sub(r"[\s-]+", "_", field.strip().lower()) for field in row]
+                header = column_names(row)
                 if "file" in header and len(header) > 1:
                     return rows, at, header, delimiter
     except UnicodeDecodeError as error:

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from numbra.errors import LabelError
-from numbra.labelling import PERSON
-
-DELIMITERS = ",;\t"
+from numbra.labelling import DELIMITERS, PERSON, column_names
 
 
 def label_rows(path: Path) -> Iterator[dict[str, str]]:
@@ -19,7 +17,7 @@ def label_rows(path: Path) -> Iterator[dict[str, str]]:
         for line in file:
             for delimiter in DELIMITERS:
                 names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                header = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in names]
+                header = column_names(names)
                 if {"file", "number"} <= set(header):
                     for row in csv.reader(file, delimiter=delimiter, skipinitialspace=True):
                         yield dict(zip(header, map(str.strip, row), strict=False))

@@ -119,10 +119,6 @@ class Sphere:
     def _soft(self) -> Grey:
         return cv2.blur(self.grey, (3, 3))
 
-    def flatten(self, pose: Pose, grid: Array) -> Grey:
-        """Return a print, flat and upright, on a `square_grid`."""
-        return flatten_prints([self], [pose], grid)[0]
-
     def to_frame(self, points: Array) -> Array:
         return np.asarray(project(points) * self.outline.radius + self.outline.centre)
 

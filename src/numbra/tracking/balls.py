@@ -82,7 +82,7 @@ class Ball:
         clearest = self.poses.clearest
         if not clearest or self.confidence > LIKELY:
             return self.guess == number
-        return any(hint == number or (hint < 10 and str(hint) in str(number)) for hint in clearest.hints)
+        return any(hint == number or _is_half(hint, number) for hint in clearest.hints)
 
     def take_over(self, earlier: "Ball") -> None:
         """Become the unread ball of an earlier track, which is then owed nothing."""
@@ -96,4 +96,8 @@ class Ball:
 def may_be_half(read: Read, number: int) -> bool:
     """Return whether a reading may be one digit of a number. A finger does not hide the other on two prints at once."""
     digit = read.reading.guess
-    return digit is not None and digit < 10 <= number and str(digit) in str(number) and rests_on_one_print(read.reading)
+    return digit is not None and _is_half(digit, number) and rests_on_one_print(read.reading)
+
+
+def _is_half(digit: int, number: int) -> bool:
+    return digit < 10 <= number and str(digit) in str(number)

@@ -106,7 +106,10 @@ class Decider:
         if ball.read:
             likely = steady_guess(track.readings) if self._has_just_changed(ball) else None
             self._read_again(ball, ball.read, sure or likely or ball.read)
-        elif (sure and self._may_call(sure.reading)) or (sure := ball.poses.pooled(self._rules) or sure):
+            return
+        if not sure or not self._may_call(sure.reading):
+            sure = ball.poses.pooled(self._rules) or sure
+        if sure:
             self._identify(ball, sure)
         else:
             self._leave_unread(ball)

@@ -18,6 +18,7 @@ from numbra.frontend.ball.sphere import (
     MAP_SCALE,
     Pose,
     Sphere,
+    flatten_prints,
     project,
     square_grid,
     unproject,
@@ -55,7 +56,7 @@ def test_a_round_patch_is_round_on_the_map_and_centred_when_flattened(tilt, head
     rows, columns = np.nonzero(sphere.map > 127)
     assert np.hypot(rows - rows.mean(), columns - columns.mean()).max() < math.sqrt(len(rows) / math.pi) + 0.8
     pose = Pose(on_map(tilt, heading), math.tan(math.radians(10)) * cmath.rect(1, 0.7))
-    rows, columns = np.nonzero(sphere.flatten(pose, square_grid(64, 24)) > 127)
+    rows, columns = np.nonzero(flatten_prints([sphere], [pose], square_grid(64, 24))[0] > 127)
     assert (rows.mean(), columns.mean(), math.sqrt(len(rows) / math.pi)) == pytest.approx((31.5, 31.5, 24), abs=0.4)
     assert pose.tilt_deg == pytest.approx(tilt)
 
